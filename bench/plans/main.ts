@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { createSkillwinch, type JsonObject } from "skillwinch";
 import { startRealModel } from "../../scripts/real-model/server.ts";
-import type { Size } from "../../scripts/real-model/weights.ts";
 import { newFolder } from "../compare/processes.ts";
 import { seeded } from "../seeded.ts";
 import { type ListedSkill, type Planner, type Row, wrongCalls } from "./score.ts";
@@ -13,8 +12,9 @@ const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     rows: { type: "string", default: "100" },
+    // For tuning on rows that the reported score leaves out.
+    skip: { type: "string", default: "0" },
     seed: { type: "string", default: "1" },
-    size: { type: "string", default: "1.7B" },
     sets: { type: "string", default: "bfcl-live,seal-tools,acebench-zh" },
     only: { type: "string" },
     "base-url": { type: "string" },
@@ -66,7 +66,7 @@ const planners = Object.entries({ skillwinch: planWithSkillwinch, ai_sdk: planWi
   ([name]) => (flags.only ?? name) === name,
 );
 
-const server = flags["base-url"] ? undefined : await startRealModel({ size: flags.size as Size });
+const server = flags["base-url"] ? undefined : await startRealModel();
 const results: Record<string, object> = {};
 for (const set of flags.sets.split(",")) {
   const library = readLines<ListedSkill>(join(data, set, "skills.jsonl"));
@@ -74,7 +74,10 @@ for (const set of flags.sets.split(",")) {
   const shuffled = readLines<Row>(join(data, set, "dev.jsonl"))
     .map((row) => ({ row, order: random() }))
     .sort((a, b) => a.order - b.order);
-  const rows = shuffled.slice(0, Number(flags.rows)).map(({ row }) => row);
+  const rows = shuffled
+    .slice(Number(flags.skip))
+    .slice(0, Number(flags.rows))
+    .map(({ row }) => row);
   const wanted = rows.reduce((sum, row) => sum + (row.params?.length ?? 0), 0);
   for (const [name, plan] of planners) {
     const score = { rows: rows.length, calls_wanted: wanted, wrong_calls: 0, rows_right: 0, seconds: 0 };
@@ -90,7 +93,7 @@ for (const set of flags.sets.split(",")) {
       score.wrong_calls += wrong;
       if (wrong === 0) score.rows_right++;
       if (flags.verbose)
-        console.error(JSON.stringify({ name, wrong, query: row.query, calls, right: row.params }));
+        console.error(JSON.stringify({ set, name, wrong, query: row.query, calls, right: row.params }));
     }
     results[`${set} ${name}`] = { ...score, seconds: Math.round((Date.now() - began) / 1000) };
     console.error(set, name, JSON.stringify(results[`${set} ${name}`]));

@@ -1,12 +1,12 @@
 import { open, readFile } from "node:fs/promises";
 import { join } from "node:path";
 
-// Writes a SmolLM2 checkpoint as GGUF version 3: https://github.com/ggml-org/ggml/blob/master/docs/gguf.md
+// Writes a dense Granite 4 checkpoint as GGUF version 3: https://github.com/ggml-org/ggml/blob/master/docs/gguf.md
 // llama.cpp's own converter isn't in its packages, and needs PyTorch.
 
 const VALUE = { u32: 4, i32: 5, f32: 6, bool: 7, string: 8, array: 9 };
 const TENSOR = { f32: 0, bf16: 30 };
-const TOKEN = { normal: 1, control: 3 };
+const TOKEN = { normal: 1, control: 3, added: 4 };
 const ALIGNMENT = 32;
 
 const NAMES: Record<string, string> = {
@@ -18,9 +18,9 @@ const NAMES: Record<string, string> = {
   k_proj: "attn_k",
   v_proj: "attn_v",
   o_proj: "attn_output",
-  gate_proj: "ffn_gate",
-  up_proj: "ffn_up",
-  down_proj: "ffn_down",
+  gate: "ffn_gate",
+  up: "ffn_up",
+  output_linear: "ffn_down",
 };
 
 interface Stored {
@@ -30,19 +30,23 @@ interface Stored {
 }
 
 interface Tokenizer {
-  added_tokens: { id: number }[];
+  added_tokens: { id: number; special: boolean }[];
   model: { vocab: Record<string, number>; merges: (string | string[])[] };
 }
 
 type Config = Record<
   | "max_position_embeddings"
   | "hidden_size"
-  | "intermediate_size"
+  | "shared_intermediate_size"
   | "num_hidden_layers"
   | "num_attention_heads"
   | "num_key_value_heads"
   | "rope_theta"
   | "rms_norm_eps"
+  | "attention_multiplier"
+  | "embedding_multiplier"
+  | "residual_multiplier"
+  | "logits_scaling"
   | "bos_token_id"
   | "eos_token_id",
   number
@@ -60,22 +64,26 @@ const list = (type: number, items: Buffer[]) => [u32(VALUE.array), u32(type), u6
 
 function metadata(config: Config, { model, added_tokens }: Tokenizer, template: string): Buffer[] {
   const tokens = Object.entries(model.vocab).sort(([, a], [, b]) => a - b);
-  const special = new Set(added_tokens.map(({ id }) => id));
-  const kinds = tokens.map(([, id]) => u32(special.has(id) ? TOKEN.control : TOKEN.normal));
+  const added = new Map(added_tokens.map(({ id, special }) => [id, special ? TOKEN.control : TOKEN.added]));
+  const kinds = tokens.map(([, id]) => u32(added.get(id) ?? TOKEN.normal));
   const merges = model.merges.map((merge) => text([merge].flat().join(" ")));
   const words = tokens.map(([token]) => text(token));
   return Object.entries({
-    "general.architecture": string("llama"),
-    "llama.context_length": count(config.max_position_embeddings),
-    "llama.embedding_length": count(config.hidden_size),
-    "llama.feed_forward_length": count(config.intermediate_size),
-    "llama.block_count": count(config.num_hidden_layers),
-    "llama.attention.head_count": count(config.num_attention_heads),
-    "llama.attention.head_count_kv": count(config.num_key_value_heads),
-    "llama.attention.layer_norm_rms_epsilon": float(config.rms_norm_eps),
-    "llama.rope.freq_base": float(config.rope_theta),
+    "general.architecture": string("granite"),
+    "granite.context_length": count(config.max_position_embeddings),
+    "granite.embedding_length": count(config.hidden_size),
+    "granite.feed_forward_length": count(config.shared_intermediate_size),
+    "granite.block_count": count(config.num_hidden_layers),
+    "granite.attention.head_count": count(config.num_attention_heads),
+    "granite.attention.head_count_kv": count(config.num_key_value_heads),
+    "granite.attention.layer_norm_rms_epsilon": float(config.rms_norm_eps),
+    "granite.rope.freq_base": float(config.rope_theta),
+    "granite.attention.scale": float(config.attention_multiplier),
+    "granite.embedding_scale": float(config.embedding_multiplier),
+    "granite.residual_scale": float(config.residual_multiplier),
+    "granite.logit_scale": float(config.logits_scaling),
     "tokenizer.ggml.model": string("gpt2"),
-    "tokenizer.ggml.pre": string("smollm"),
+    "tokenizer.ggml.pre": string("dbrx"),
     "tokenizer.ggml.tokens": list(VALUE.string, words),
     "tokenizer.ggml.token_type": list(VALUE.i32, kinds),
     "tokenizer.ggml.merges": list(VALUE.string, merges),
@@ -91,6 +99,19 @@ function ggufName(name: string): string {
   if (!short) throw new Error(`The checkpoint has an unknown tensor, ${name}.`);
   const layer = /layers\.(\d+)/.exec(name)?.[1];
   return `${layer ? `blk.${layer}.` : ""}${short}.weight`;
+}
+
+/** The checkpoint stacks the gate and up matrices in one tensor. */
+function splitGateAndUp([name, stored]: [string, Stored]): [string, Stored][] {
+  if (!name.includes("input_linear")) return [[name, stored]];
+  const [rows = 0, columns = 0] = stored.shape;
+  const [start, end] = stored.data_offsets;
+  const middle = (start + end) / 2;
+  const half = { ...stored, shape: [rows / 2, columns] };
+  return [
+    [name.replace("input_linear", "gate"), { ...half, data_offsets: [start, middle] }],
+    [name.replace("input_linear", "up"), { ...half, data_offsets: [middle, end] }],
+  ];
 }
 
 /** Transformers rotates the two halves of each head against each other; llama.cpp rotates neighbours. */
@@ -115,8 +136,8 @@ function widen(data: Buffer): Buffer {
 export async function convertToGguf(dir: string, target: string): Promise<void> {
   const readJson = async (name: string) => JSON.parse(await readFile(join(dir, name), "utf8"));
   const config: Config = await readJson("config.json");
-  const { chat_template } = await readJson("tokenizer_config.json");
-  const fields = metadata(config, await readJson("tokenizer.json"), chat_template);
+  const template = await readFile(join(dir, "chat_template.jinja"), "utf8");
+  const fields = metadata(config, await readJson("tokenizer.json"), template);
   const source = await open(join(dir, "model.safetensors"));
   const output = await open(target, "w");
   const read = async (position: number, size: number) =>
@@ -128,22 +149,24 @@ export async function convertToGguf(dir: string, target: string): Promise<void> 
       Stored
     >;
     let size = 0;
-    const tensors = Object.entries(index).map(([name, { dtype, shape, data_offsets }]) => {
-      if (dtype !== "BF16") throw new Error(`${name} is ${dtype}, and only BF16 can be converted.`);
-      const [start, end] = data_offsets;
-      const isNorm = shape.length === 1;
-      const offset = size;
-      size += padded((end - start) * (isNorm ? 2 : 1));
-      const type = u32(isNorm ? TENSOR.f32 : TENSOR.bf16);
-      const info = [
-        text(ggufName(name)),
-        u32(shape.length),
-        ...shape.toReversed().map(u64),
-        type,
-        u64(offset),
-      ];
-      return { name, rows: shape[0] ?? 0, start, end, isNorm, offset, info };
-    });
+    const tensors = Object.entries(index)
+      .flatMap(splitGateAndUp)
+      .map(([name, { dtype, shape, data_offsets }]) => {
+        if (dtype !== "BF16") throw new Error(`${name} is ${dtype}, and only BF16 can be converted.`);
+        const [start, end] = data_offsets;
+        const isNorm = shape.length === 1;
+        const offset = size;
+        size += padded((end - start) * (isNorm ? 2 : 1));
+        const type = u32(isNorm ? TENSOR.f32 : TENSOR.bf16);
+        const info = [
+          text(ggufName(name)),
+          u32(shape.length),
+          ...shape.toReversed().map(u64),
+          type,
+          u64(offset),
+        ];
+        return { name, rows: shape[0] ?? 0, start, end, isNorm, offset, info };
+      });
     const header = Buffer.concat([
       Buffer.from("GGUF"),
       u32(3),

@@ -4,22 +4,16 @@ import { parseArgs } from "node:util";
 import { messageOf } from "../../src/base/errors.ts";
 import { checkModel } from "./check.ts";
 import { startRealModel } from "./server.ts";
-import { MODELS, type Size } from "./weights.ts";
-
-const USAGE = `Usage: tsx scripts/real-model/main.ts [--size ${Object.keys(MODELS).join("|")}] [--port N] [--check | -- COMMAND…]`;
 
 async function main(): Promise<number> {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
     options: {
-      size: { type: "string", default: "360M" },
       port: { type: "string", default: "0" },
       check: { type: "boolean" },
     },
   });
-  if (!Object.hasOwn(MODELS, values.size)) throw new Error(USAGE);
   const real = await startRealModel({
-    size: values.size as Size,
     port: Number(values.port),
     log: console.error,
   });

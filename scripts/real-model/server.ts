@@ -3,8 +3,7 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
-import { findProgram, prepareModel, type Size } from "./weights.ts";
+import { findProgram, MODEL_NAME, prepareModel } from "./weights.ts";
 
 export interface RealModel {
   /** For `--model`. */
@@ -15,7 +14,6 @@ export interface RealModel {
 }
 
 export interface RealModelOptions {
-  size?: Size;
   /** Default: a free one. */
   port?: number;
   log?: (line: string) => void;
@@ -40,18 +38,12 @@ function isReady(origin: string): Promise<boolean> {
 }
 
 /** Serves a real small chat model on loopback. It samples greedily, so that runs repeat. */
-export async function startRealModel({
-  size = "360M",
-  port = 0,
-  log,
-}: RealModelOptions = {}): Promise<RealModel> {
+export async function startRealModel({ port = 0, log }: RealModelOptions = {}): Promise<RealModel> {
   const program = findProgram("llama-server");
-  const weights = await prepareModel(size, log);
-  const name = `SmolLM2-${size}-Instruct`;
+  const weights = await prepareModel(log);
   const settings = {
     "--model": weights,
-    "--alias": name,
-    "--chat-template-file": fileURLToPath(new URL("chat.jinja", import.meta.url)),
+    "--alias": MODEL_NAME,
     "--host": "127.0.0.1",
     "--port": await freePort(port),
     "--ctx-size": 8192,
@@ -85,5 +77,5 @@ export async function startRealModel({
     }
     await sleep(100);
   }
-  return { model: `openai-compatible:${name}`, baseUrl: `${origin}/v1`, stop };
+  return { model: `openai-compatible:${MODEL_NAME}`, baseUrl: `${origin}/v1`, stop };
 }
