@@ -1,19 +1,12 @@
-import {
-  Client,
-  type ElicitResult,
-  StreamableHTTPClientTransport,
-  type Transport,
-} from "@modelcontextprotocol/client";
+import type { ElicitResult } from "@modelcontextprotocol/client";
 import { SkillsClient } from "@modelcontextprotocol/client/ext/skills";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { describe, expect, onTestFinished, test } from "vitest";
-import type { TokenOptions } from "../src/index.ts";
-import { CLI, cleanEnv, skillwinch } from "./support/command.ts";
+import { describe, expect, test } from "vitest";
+import { skillwinch } from "./support/command.ts";
 import { tempFolder } from "./support/folders.ts";
 import { COPY_SKILL, openServer } from "./support/http.ts";
+import { onStdio, overHttp, YES } from "./support/mcp-client.ts";
 import { lacks } from "./support/programs.ts";
 
-type Mode = "legacy" | "auto";
 const prose = (name: string, more = "") =>
   `---\nname: ${name}\ndescription: Explains how to brew ${name}.\n${more}---\nSee notes/water.md.\n`;
 const LIBRARY = {
@@ -26,40 +19,6 @@ const LIBRARY = {
   "skills/manual/SKILL.md": prose("manual", "disable-model-invocation: true\n"),
 };
 const MAIL = { skill: "mail", params: { to: "Acme\u202e" } };
-const YES: ElicitResult = { action: "accept", content: { approve: true } };
-
-async function connect(transport: Transport, mode: Mode, answer?: ElicitResult) {
-  const capabilities = answer ? { elicitation: { form: {} } } : {};
-  const client = new Client({ name: "test", version: "1" }, { capabilities, versionNegotiation: { mode } });
-  const shown: string[] = [];
-  if (answer) {
-    client.setRequestHandler("elicitation/create", ({ params }) => {
-      shown.push(params.message);
-      return answer;
-    });
-  }
-  await client.connect(transport);
-  onTestFinished(() => client.close());
-  async function call(name: string, input: object) {
-    const { content, isError } = await client.callTool({ name, arguments: { ...input } });
-    return `${isError ? "ERROR " : ""}${(content as { text: string }[])[0]?.text}`;
-  }
-  return { client, call, shown };
-}
-
-async function overHttp(
-  server: Awaited<ReturnType<typeof openServer>>,
-  mode: Mode,
-  answer?: ElicitResult,
-  token: Partial<TokenOptions> = { rights: ["approve"] },
-) {
-  const headers = { authorization: `Bearer ${await server.tokenFor("ann", token)}` };
-  return connect(
-    new StreamableHTTPClientTransport(new URL(`${server.url}/mcp`), { requestInit: { headers } }),
-    mode,
-    answer,
-  );
-}
 
 describe.each(["auto", "legacy"] as const)("over HTTP, with a client in %s mode", (mode) => {
   test("three tools in under 4,000 characters find, read and run", async () => {
@@ -152,13 +111,7 @@ describe.skipIf(lacks("bwrap", "apt-get install bubblewrap"))("on stdio", () => 
     async (mode) => {
       const yaml = `${COPY_SKILL["skills/copy/skill.yaml"]}effects: write\n`;
       const dir = tempFolder({ ...COPY_SKILL, "skills/copy/skill.yaml": yaml });
-      const env = cleanEnv(dir) as Record<string, string>;
-      const transport = new StdioClientTransport({
-        command: process.execPath,
-        args: [CLI, "mcp", "--project", dir],
-        env,
-      });
-      const { call, shown } = await connect(transport, mode, YES);
+      const { call, shown } = await onStdio(dir, mode, YES);
       const files = [{ name: "a.txt", content: btoa("hello"), base64: true }];
       const said = await call("run_skill", { skill: "copy", params: { file: "a.txt" }, files });
       expect(said).toContain('"text":"hello"');

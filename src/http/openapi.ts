@@ -46,9 +46,7 @@ function operationOf(route: Route, path: string): object {
       schema: string,
     })),
   ];
-  const content = route.upload
-    ? { "application/octet-stream": {} }
-    : route.body && asJson(schemaOf(route.body));
+  const content = route.rawBody ? { [route.rawBody]: {} } : route.body && asJson(schemaOf(route.body));
   const replies = Object.entries(route.replies).map(([status, reply]) => [
     status,
     {

@@ -27,8 +27,8 @@ export interface Route<Query = unknown, Body = unknown> {
   query?: z.ZodType<Query>;
   /** A JSON body. */
   body?: z.ZodType<Body>;
-  /** The body is a file's content, which the route reads itself. */
-  upload?: true;
+  /** The media type of a body that the route reads itself. */
+  rawBody?: string;
   headers?: Record<string, string>;
   /** By status: the schema of a JSON reply, or the media type of another. */
   replies: Record<number, z.ZodType | string>;

@@ -1,9 +1,14 @@
 import { inputRequired, inputResponse, type ServerContext } from "@modelcontextprotocol/server";
 import { hashJson } from "../base/hash.ts";
+import type { Watch } from "../coordinator/api.ts";
 import type { Access } from "../coordinator/remote/access.ts";
 import type { Wait } from "../journal/events.ts";
 import type { Run } from "../journal/run.ts";
 
+/** How long a person has to answer. */
+export const ANSWER_SECONDS = 3600;
+/** The official SDK fails a call that asks more often, and the model would never learn the run's id. */
+export const MAX_ROUNDS = 8;
 const MAX_AT_ONCE = 20;
 /** A person can't approve what a dialog would cut off. Longer parameters wait for the studio or the command. */
 const MAX_SHOWN = 8000;
@@ -13,6 +18,9 @@ const UNSEEN = /[\u007f-\u009f\p{Cf}\u2028\u2029]/gu;
 /** What goes to the client with a question, signed, and comes back with the answer. */
 export interface Asked {
   run_id: string;
+  /** The hash of the call's arguments, which the answer must come back with. */
+  call: string;
+  round: number;
 }
 
 type Approval = Extract<Wait, { reason: "approval" }>;
@@ -41,16 +49,16 @@ export function questionsFor(run: Run, shown: (text: string) => string) {
   return questions.length > 0 ? Object.fromEntries(questions.slice(0, MAX_AT_ONCE)) : undefined;
 }
 
-/** Carries out the person's answers, and says whether all got one. A dialog that was dismissed decides nothing. */
+/** Carries out the person's answers, and says whether to ask on. A dismissed dialog decides nothing, and ends that. */
 export async function applyAnswers(
   person: Access,
   runId: string,
   { mcpReq }: ServerContext,
+  watch: Watch,
 ): Promise<boolean> {
   const current = async () => person.winch.getRun(await person.readable(runId));
   const asked = await current();
   let dismissed = false;
-  let decided = false;
   for (const key of approvalsOf(asked).map((wait) => keyOf(asked, wait))) {
     const answer = inputResponse(mcpReq.inputResponses, key);
     if (answer.kind !== "elicit") continue;
@@ -60,8 +68,7 @@ export async function applyAnswers(
     const wait = approvalsOf(run).find((each) => keyOf(run, each) === key);
     if (!wait || answer.action === "cancel") continue;
     const approved = answer.action === "accept" && answer.content?.approve === true;
-    await (await person.decide(runId, approved ? "approve" : "deny", { step: wait.step })).done;
-    decided = true;
+    await (await person.decide(runId, approved ? "approve" : "deny", { step: wait.step }, watch)).done;
   }
-  return decided && !dismissed;
+  return !dismissed;
 }

@@ -3,9 +3,12 @@ import { createMcpServer } from "./server.ts";
 import type { Session } from "./session.ts";
 
 /** Streamable HTTP with no sessions, so any process can take any request, and each is checked by its own token. */
-export function answerMcp(session: Session, request: Request, parsedBody: unknown): Promise<Response> {
-  // Nothing here ever changes by notification, so there is nothing to keep a stream open for.
-  return createMcpHandler(() => createMcpServer(session), { maxSubscriptions: 0 }).fetch(request, {
-    parsedBody,
-  });
+export function answerMcp(session: Session, request: Request, maxRequestBodySize: number): Promise<Response> {
+  // The handler's own `onerror` would log each client's mistakes too.
+  const serverOrLog = () =>
+    createMcpServer(session).catch((error: unknown) => {
+      session.onError(error);
+      throw error;
+    });
+  return createMcpHandler(serverOrLog, { maxRequestBodySize }).fetch(request);
 }

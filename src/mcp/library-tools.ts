@@ -4,21 +4,14 @@ import type { McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { InputError } from "../base/errors.ts";
 import type { Skill } from "../skill/manifest.ts";
+import { pageOf } from "./pages.ts";
 import { type Session, textResult } from "./session.ts";
 import { isPortable, MAX_BYTES, sharedFiles } from "./skill-files.ts";
 
-const PAGE_CHARACTERS = 40_000;
 const MAX_FILES_NAMED = 100;
 const annotations = { readOnlyHint: true, openWorldHint: false };
 
 const kindOf = (skill: Skill) => (skill.kind === "instructions" && !isPortable(skill) ? "tools" : skill.kind);
-
-export function pageOf(text: string, offset: number): string {
-  const end = offset + PAGE_CHARACTERS;
-  const more =
-    end < text.length ? `\n\n[${text.length - end} more characters. Call again with offset ${end}.]` : "";
-  return text.slice(offset, end) + more;
-}
 
 function describe(skill: Skill, files: string[]): string {
   const others = files.filter((name) => name !== "SKILL.md");
@@ -69,7 +62,7 @@ export function addLibraryTools(server: McpServer, session: Session): void {
       inputSchema: z.object({
         name: z.string(),
         file: z.string().optional().describe("One of the files that the skill lists"),
-        offset: z.number().min(0).optional().describe("Where to go on in a long text"),
+        offset: z.int().min(0).optional().describe("Where to go on in a long text"),
       }),
       annotations,
     },
@@ -92,7 +85,8 @@ export function addLibraryTools(server: McpServer, session: Session): void {
         const bytes = found.stats.size <= MAX_BYTES && (await readFile(found.realPath));
         if (!bytes || !isUtf8(bytes))
           throw new InputError("FILE_UNREADABLE", `${file} is not text of up to 16 MB.`);
-        return textResult(pageOf(bytes.toString(), offset));
+        // Models' APIs refuse an empty text block.
+        return textResult(pageOf(bytes.toString(), offset) || `[${file} is empty.]`);
       }),
   );
 }

@@ -9,14 +9,16 @@ import {
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { InputError } from "../base/errors.ts";
+import { hashJson } from "../base/hash.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Watch } from "../coordinator/api.ts";
 import { commandIn } from "../coordinator/ask.ts";
 import { may } from "../coordinator/remote/principal.ts";
 import type { Wait } from "../journal/events.ts";
 import type { Run } from "../journal/run.ts";
-import { type Asked, applyAnswers, questionsFor } from "./approvals.ts";
-import { pageOf } from "./library-tools.ts";
+import { type Asked, applyAnswers, MAX_ROUNDS, questionsFor } from "./approvals.ts";
+import { pageOf } from "./pages.ts";
+import { withProgress } from "./progress.ts";
 import { type Session, textResult } from "./session.ts";
 
 const Input = z.strictObject({
@@ -28,19 +30,14 @@ const Input = z.strictObject({
     .array(z.object({ name: z.string(), content: z.string(), base64: z.boolean().optional() }))
     .optional()
     .describe("Skills can't open your paths, so send the content"),
-  offset: z.number().min(0).optional().describe("With run_id, where to go on in a long result"),
+  offset: z.int().min(0).optional().describe("With run_id, where to go on in a long result"),
 });
 
-function watchOf({ mcpReq }: ServerContext): Watch {
-  const progressToken = mcpReq._meta?.progressToken;
-  return {
-    signal: mcpReq.signal,
-    onEvent(event) {
-      if (progressToken === undefined || event.type !== "step_started") return;
-      const params = { progressToken, progress: event.seq, message: event.skill };
-      mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
-    },
-  };
+/** Node.js skips what isn't base64, which would hand the skill a damaged file. */
+function decoded(name: string, content: string): Buffer {
+  if (/[^\w+/=\s-]/.test(content))
+    throw new InputError("INPUT_INVALID", `The content of ${name} is not base64.`);
+  return Buffer.from(content, "base64");
 }
 
 async function begin(session: Session, input: z.infer<typeof Input>, watch: Watch): Promise<string> {
@@ -48,10 +45,15 @@ async function begin(session: Session, input: z.infer<typeof Input>, watch: Watc
   const params = input.params as JsonObject | undefined;
   const attachments = files?.map(({ name, content, base64 }) => ({
     name,
-    data: base64 ? Buffer.from(content, "base64") : content,
+    data: base64 ? decoded(name, content) : content,
   }));
   if ([skill, request, run_id].filter(Boolean).length !== 1)
     throw new InputError("INPUT_INVALID", "Give exactly one of skill, request and run_id.");
+  if (input.offset && !run_id)
+    throw new InputError(
+      "INPUT_INVALID",
+      "An offset goes with run_id. Without it, the skill would run again.",
+    );
   const named = skill || commandIn(request ?? "");
   if (named) await session.skill(named);
   const { runId, done } = run_id
@@ -64,25 +66,27 @@ async function begin(session: Session, input: z.infer<typeof Input>, watch: Watc
   return runId;
 }
 
-function nextStep({ run_id }: Run, wait: Wait): string {
+function nextStep({ run_id }: Run, wait: Wait, hasQuestions: boolean): string {
   if (wait.reason === "input")
     return `It needs a value: ${JSON.stringify(wait)}. Call again with run_id and params.`;
+  if (wait.reason === "approval" && hasQuestions)
+    return `${wait.skill} waits for a person's approval. Call again with run_id, and they are asked.`;
   const needed = wait.reason === "approval" ? "approval" : "word on whether its write took place";
   return `${wait.skill} waits for a person's ${needed}, which you can't give. Tell the user to open run ${run_id} in the Skillwinch studio, and then call again with run_id.`;
 }
 
-function resultOf(run: Run, { outward }: Session, offset = 0): CallToolResult {
+function resultOf(run: Run, { outward }: Session, offset = 0, hasQuestions = false): CallToolResult {
   const only = run.steps.length === 1 || run.plan?.origin === "call" ? run.steps.at(-1) : undefined;
   const data = run.output ?? (only?.status === "success" && !only.meta.prose ? only.data : undefined);
   const said = [
     `Run ${run.run_id}: ${run.status}`,
     // A waiting run's own answer is written for the person, and names the command that approves.
-    ...(run.waiting?.map((wait) => nextStep(run, wait)) ?? [outward.text(run.answer)]),
+    ...(run.waiting?.map((wait) => nextStep(run, wait, hasQuestions)) ?? [outward.text(run.answer)]),
     data !== undefined && `Data: ${outward.json(data)}`,
     run.files && `Files made: ${run.files.map(({ name }) => name).join(", ")}`,
   ];
   return {
-    ...textResult(pageOf(said.filter(Boolean).join("\n\n"), offset)),
+    ...textResult(pageOf(said.filter(Boolean).join("\n\n"), offset, `only run_id ${run.run_id} and `)),
     isError: run.status === "error",
   };
 }
@@ -107,12 +111,18 @@ export function addRunTool(server: McpServer, session: Session, codec: RequestSt
     (input, context) =>
       session.guarded(async () => {
         const asked = context.mcpReq.requestState<Asked>();
-        const runId = asked?.run_id ?? (await begin(session, input, watchOf(context)));
-        const goesOn = !asked || (await applyAnswers(person, runId, context));
+        if (asked && asked.call !== hashJson(input))
+          throw new InputError("INPUT_INVALID", "These answers belong to a call with other arguments.");
+        const runId = asked?.run_id ?? (await withProgress(context, (watch) => begin(session, input, watch)));
+        const goesOn =
+          !asked || (await withProgress(context, (watch) => applyAnswers(person, runId, context, watch)));
         const run = await person.winch.getRun(runId);
         const inputRequests = goesOn && canAskPerson(context) && questionsFor(run, outward.text);
-        if (!inputRequests) return resultOf(run, session, input.offset);
-        return inputRequired({ inputRequests, requestState: await codec.mint({ run_id: runId }, context) });
+        const round = (asked?.round ?? 0) + 1;
+        if (!inputRequests || round > MAX_ROUNDS)
+          return resultOf(run, session, input.offset, Boolean(inputRequests));
+        const requestState = await codec.mint({ run_id: runId, call: hashJson(input), round }, context);
+        return inputRequired({ inputRequests, requestState });
       }),
   );
 }

@@ -3,7 +3,7 @@ import { requireNow } from "../base/package.ts";
 import { PARTS } from "../coordinator/remote/serving.ts";
 import { newSecret } from "../coordinator/remote/tokens.ts";
 import type { Skillwinch } from "../coordinator/skillwinch.ts";
-import type { Asked } from "./approvals.ts";
+import { ANSWER_SECONDS, type Asked, MAX_ROUNDS } from "./approvals.ts";
 import { addLibraryTools } from "./library-tools.ts";
 import { addRunTool } from "./run-tool.ts";
 import type { Session } from "./session.ts";
@@ -32,7 +32,7 @@ export async function createMcpServer(session: Session): Promise<McpServer> {
   const { winch, principal } = session.person;
   const codec = createRequestStateCodec<Asked>({
     key: await signingKey(winch),
-    ttlSeconds: 3600,
+    ttlSeconds: ANSWER_SECONDS,
     bind: () => JSON.stringify([principal.user]),
   });
   const server = new McpServer(
@@ -41,6 +41,7 @@ export async function createMcpServer(session: Session): Promise<McpServer> {
       instructions: INSTRUCTIONS,
       capabilities: { tools: { listChanged: false }, resources: { listChanged: false } },
       extensions: [skillsExtension(session)],
+      inputRequired: { maxRounds: MAX_ROUNDS, roundTimeoutMs: ANSWER_SECONDS * 1000 },
       requestState: { verify: codec.verify },
     },
   );

@@ -47,6 +47,7 @@ export function sessionFor({ winch, activity, outward, onError }: Host, principa
 
 export type Session = ReturnType<typeof sessionFor>;
 
+/** Messages must be UTF-8, which can't hold half of a surrogate pair. */
 export function textResult(text: string): CallToolResult {
-  return { content: [{ type: "text", text }] };
+  return { content: [{ type: "text", text: text.toWellFormed() }] };
 }

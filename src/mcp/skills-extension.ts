@@ -4,11 +4,17 @@ import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { type Skill as Entry, SkillsExtension, skillEntry } from "@modelcontextprotocol/server/ext/skills";
 import { getMimeType } from "hono/utils/mime";
 import { sha256 } from "../base/hash.ts";
+import { PARTS } from "../coordinator/remote/serving.ts";
+import type { Snapshot } from "../library/types.ts";
 import { isRoutableFor, type Skill, type SkillCard } from "../skill/manifest.ts";
 import type { Session } from "./session.ts";
 import { isPortable, MAX_BYTES, MAX_FILES, sharedFiles } from "./skill-files.ts";
 
-const PAGE = 100;
+const SMALLEST_PAGE = 100;
+/** The official client gives a listing up after 64 pages, so pages grow with the library. */
+const PAGES = 50;
+/** On stdio it takes messages of up to 10 MB. */
+const MAX_PAGE_BYTES = 4 * 1024 * 1024;
 const MAIN = "SKILL.md";
 
 /** The Agent Skills rules allow fewer names than the library does, so the others get one that can't collide. */
@@ -28,14 +34,17 @@ function conformingText({ name, description, body }: Skill): string {
 
 /** Serves the skills that an agent can follow itself, read from the library at each request. */
 export function skillsExtension({ model: { winch, caller }, onError }: Session): SkillsExtension {
-  async function cards(): Promise<SkillCard[]> {
-    const { skills } = await winch.list(caller);
-    return skills.filter((card) => card.kind === "instructions" && isRoutableFor(card, caller.role));
-  }
+  const { library } = winch[PARTS];
+  const cardsIn = ({ cards }: Snapshot) =>
+    cards.filter((card) => card.kind === "instructions" && isRoutableFor(card, caller.role));
 
-  async function pack(name: string): Promise<{ entry: Entry; files: Record<string, Buffer> } | undefined> {
+  async function pack(
+    snapshot: Snapshot,
+    card: SkillCard,
+  ): Promise<{ entry: Entry; files: Record<string, Buffer> } | undefined> {
+    const { name } = card;
     try {
-      const skill = await winch.show(name, caller);
+      const skill = snapshot.load(card);
       const found = sharedFiles(skill, winch.settings);
       const bytes = found.reduce((sum, { stats }) => sum + stats.size, 0);
       if (!isPortable(skill) || found.length > MAX_FILES || bytes > MAX_BYTES) return undefined;
@@ -56,10 +65,11 @@ export function skillsExtension({ model: { winch, caller }, onError }: Session):
 
   async function packAt(uri: string) {
     const wanted = /^skill:\/\/([^/]+)\//.exec(uri)?.[1];
-    const all = await cards();
+    const snapshot = await library.current();
+    const all = cardsIn(snapshot);
     const card =
       all.find(({ name }) => name === wanted) ?? all.find(({ name }) => publishedName(name) === wanted);
-    const packed = card && (await pack(card.name));
+    const packed = card && (await pack(snapshot, card));
     return packed?.entry.resources !== "dynamic" && packed?.entry.resources.some((file) => file.uri === uri)
       ? packed
       : undefined;
@@ -71,13 +81,21 @@ export function skillsExtension({ model: { winch, caller }, onError }: Session):
         if (cursor !== undefined && !cursor.startsWith("after:"))
           throw new ProtocolError(ProtocolErrorCode.InvalidParams, "The cursor is not one of this server's.");
         const after = cursor?.slice("after:".length) ?? "";
-        const rest = (await cards()).filter(({ name }) => name > after);
+        const snapshot = await library.current();
+        const all = cardsIn(snapshot);
+        const rest = all.filter(({ name }) => name > after).sort((a, b) => (a.name < b.name ? -1 : 1));
+        const size = Math.max(SMALLEST_PAGE, all.length / PAGES);
         const skills: Entry[] = [];
-        for (const { name } of rest.slice(0, PAGE)) {
-          const packed = await pack(name);
-          if (packed) skills.push(packed.entry);
+        let bytes = 0;
+        for (const card of rest) {
+          const entry = (await pack(snapshot, card))?.entry;
+          if (!entry) continue;
+          skills.push(entry);
+          bytes += Buffer.byteLength(JSON.stringify(entry));
+          if (card !== rest.at(-1) && (skills.length >= size || bytes >= MAX_PAGE_BYTES))
+            return { skills, nextCursor: `after:${card.name}` };
         }
-        return { skills, nextCursor: rest.length > PAGE ? `after:${rest[PAGE - 1]?.name}` : undefined };
+        return { skills };
       },
       async get(uri) {
         const entry = (await packAt(uri))?.entry;

@@ -1,10 +1,12 @@
-import { once } from "node:events";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { Activity } from "../coordinator/remote/activity.ts";
 import { outwardFor } from "../coordinator/remote/outward.ts";
 import type { Skillwinch } from "../coordinator/skillwinch.ts";
 import { createMcpServer } from "./server.ts";
 import { sessionFor } from "./session.ts";
+
+/** Like a body over HTTP. A longer line ends the connection. */
+const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 
 /** Serves the person who started the process, until the client leaves or `stopped` resolves. */
 export async function serveOnStdio(
@@ -18,8 +20,19 @@ export async function serveOnStdio(
     { winch, activity, outward: outwardFor(winch.settings), onError },
     { user, role, rights: ["approve"] },
   );
-  const served = serveStdio(() => createMcpServer(session), { onerror: onError });
-  await Promise.race([once(process.stdin, "end"), stopped]);
+  const transport = new StdioServerTransport(process.stdin, process.stdout, {
+    maxBufferSize: MAX_MESSAGE_BYTES,
+  });
+  const served = serveStdio(() => createMcpServer(session), { transport, onerror: onError });
+  // It also closes by itself, with the input still open: on a line that is too long, or a broken output.
+  const closed = new Promise<void>((resolve) => {
+    const { onclose } = transport;
+    transport.onclose = () => {
+      onclose?.();
+      resolve();
+    };
+  });
+  await Promise.race([closed, stopped]);
   await served.close();
   await activity.idle();
 }

@@ -135,8 +135,13 @@ export class Access {
     );
   }
 
-  decide(runId: string, verdict: "approve" | "deny", { step, note }: DecideOptions): Promise<Begun> {
-    return this.#deciding(runId, (options) => this.winch[verdict](runId, { step, note, ...options }));
+  decide(
+    runId: string,
+    verdict: "approve" | "deny",
+    { step, note }: DecideOptions,
+    watch?: Watch,
+  ): Promise<Begun> {
+    return this.#deciding(runId, (options) => this.winch[verdict](runId, { step, note, ...options }), watch);
   }
 
   settle(runId: string, { step, note, happened, data }: SettleOptions): Promise<Begun> {
@@ -154,11 +159,12 @@ export class Access {
   async #deciding(
     runId: string,
     work: (options: DecideOptions) => Promise<{ run_id: string }>,
+    watch: Watch = {},
   ): Promise<Begun> {
     demand(this.principal, "approve");
     await this.readable(runId);
     const by = this.principal.user ?? "administrator";
-    return this.#activity.begin(this.principal.user, {}, (watching) => work({ ...watching, by }));
+    return this.#activity.begin(this.principal.user, watch, (watching) => work({ ...watching, by }));
   }
 
   async #summary(runId: string): Promise<RunSummary> {

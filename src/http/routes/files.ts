@@ -21,7 +21,7 @@ export const fileRoutes = [
     name: "uploadFile",
     summary: "Upload a file, to attach to runs for 7 days",
     query: z.strictObject({ name: shape.label }),
-    upload: true,
+    rawBody: "application/octet-stream",
     replies: { 201: shape.File },
     async handle({ access, query, request, shared }) {
       if (request.headers.get("content-type")?.startsWith("multipart/form-data"))
