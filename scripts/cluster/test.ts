@@ -13,7 +13,7 @@ const TIGHT_LIMITS = [
 ];
 
 process.exitCode = await withServers(
-  { postgres: ["fsync=off"], temporal: TIGHT_LIMITS },
+  { postgres: ["fsync=off"], temporal: [...TIGHT_LIMITS, "frontend.WorkflowPauseEnabled=true"] },
   async (postgres, temporal) => {
     const args = ["run", "--config", "test/cluster/vitest.config.ts", ...process.argv.slice(2)];
     const vitest = spawn(process.execPath, ["node_modules/vitest/vitest.mjs", ...args], {

@@ -43,7 +43,7 @@ export interface WorkerOptions {
 
 export interface RunningWorker {
   taskQueue: string;
-  /** Resolves once it has stopped, and rejects if it fails. */
+  /** Resolves once it has stopped. If it fails or is forced to stop, this rejects and the process should exit. */
   ended: Promise<void>;
   stop(): Promise<void>;
 }

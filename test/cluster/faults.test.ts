@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { ledgerSkill, readLedger } from "../../scripts/cluster/ledger.ts";
 import { startPostgres } from "../../scripts/cluster/servers.ts";
@@ -5,7 +6,15 @@ import { scriptedModel } from "../../src/testing.ts";
 import { driverSkills, step, workflowFile } from "../support/driver-skills.ts";
 import { tempFolder, writeFiles } from "../support/folders.ts";
 import { planOf } from "../support/instance.ts";
-import { eventually, newDatabase, openNode, startWorkerProcess, temporalClient } from "./support.ts";
+import { openLink } from "./link.ts";
+import {
+  eventually,
+  newDatabase,
+  openNode,
+  startWorkerProcess,
+  TEMPORAL_ADDRESS,
+  temporalClient,
+} from "./support.ts";
 
 const FLAGS = ["--timeout", "5", "--grace", "1"];
 
@@ -62,6 +71,32 @@ describe("a worker that is lost in mid-run", () => {
   });
 });
 
+it.for(["PostgreSQL", "Temporal"])(
+  "forces a worker to stop when %s has gone silent, and another takes its steps",
+  async (silent) => {
+    const url = await newDatabase();
+    const { host } = new URL(url);
+    const links = { PostgreSQL: await openLink(host), Temporal: await openLink(TEMPORAL_ADDRESS) };
+    const stuck = await startWorkerProcess(url.replace(host, links.PostgreSQL.address), FLAGS, {
+      TEMPORAL_ADDRESS: links.Temporal.address,
+    });
+    const { winch, running, begun, open } = await heldRun(url);
+    links[silent].silence();
+    // The steps end, so there are results that the worker can't store.
+    if (silent === "PostgreSQL") open();
+    stuck.child.kill("SIGTERM");
+    const { status, stderr } = await stuck.ended;
+    expect([status, stderr]).toEqual([1, expect.stringContaining("was stopped by force")]);
+
+    await openNode(url).startWorker({ graceSeconds: 0 });
+    await eventually(() => expect(begun()).toBe("+first+r+r+w"));
+    open();
+    expect((await running).waiting).toMatchObject([{ reason: "outcome", step: "both.w" }]);
+    expect((await winch.settle("run", { happened: true })).status).toBe("success");
+    expect(begun()).toBe("+first+last+r+r+w");
+  },
+);
+
 it("loses nothing when PostgreSQL crashes while steps end", async () => {
   const postgres = await startPostgres();
   onTestFinished(() => postgres.stop());
@@ -110,4 +145,32 @@ it("resumes a run whose workflow was terminated, and cancels one whose workflow 
       error: expect.objectContaining({ code: "SKILL_OUTCOME_UNKNOWN" }),
     }),
   );
+});
+
+it("doesn't take a workflow that is paused in Temporal for one that has ended", async () => {
+  const url = await newDatabase();
+  const { taskQueue } = await openNode(url).startWorker({ graceSeconds: 0 });
+  const { winch, running, begun, open } = await heldRun(url);
+  const { workflowService } = await temporalClient();
+  const which = { namespace: "default", workflowId: `${taskQueue}/run`, identity: "test", reason: "test" };
+  await workflowService.pauseWorkflowExecution({ ...which, requestId: randomUUID() });
+  await expect(winch.resume("run")).rejects.toMatchObject({ code: "RUN_BUSY" });
+  await workflowService.unpauseWorkflowExecution({ ...which, requestId: randomUUID() });
+  open();
+  expect([(await running).status, begun()]).toEqual(["success", "+first+last+r+w"]);
+});
+
+it("gives up on a Temporal that has gone silent, with the run stored", async () => {
+  const url = await newDatabase();
+  const { define } = driverSkills();
+  await openNode(url, { define }).startWorker();
+  const link = await openLink(TEMPORAL_ADDRESS);
+  const winch = openNode(url, { define, env: { TEMPORAL_ADDRESS: link.address } });
+  await winch.call("echo", { tag: "connected" });
+  link.silence();
+  await expect(winch.call("echo", { tag: "late" }, { runId: "r" })).rejects.toMatchObject({
+    code: "TEMPORAL_UNAVAILABLE",
+    message: expect.stringMatching(/deadline exceeded.*can be resumed/is),
+  });
+  expect((await openNode(url, { define }).resume("r")).status).toBe("success");
 });

@@ -36,8 +36,9 @@ export function openNode(url: string, options: SkillwinchOptions = {}, files: Re
 }
 
 /** `skillwinch worker` in an empty folder, once it is ready. */
-export async function startWorkerProcess(url: string, flags: string[] = []) {
-  const started = startCommand(tempFolder(), ["worker", "--json", ...flags], { env: clusterEnv(url) });
+export async function startWorkerProcess(url: string, flags: string[] = [], more: object = {}) {
+  const env = { ...clusterEnv(url), ...more };
+  const started = startCommand(tempFolder(), ["worker", "--json", ...flags], { env });
   await Promise.race([
     new Promise((resolve) => started.child.stdout.once("data", resolve)),
     started.ended.then(({ stderr }) => Promise.reject(new Error(stderr))),

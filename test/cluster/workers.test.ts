@@ -99,6 +99,16 @@ it("keeps a long run within Temporal's limits, and users' data out of its histor
   expect(texts.filter((text) => /SECRET|it broke|echo/.test(text))).toEqual([]);
 });
 
+it("sets a timer for the whole of a deadline that is too long for one of Node's", async () => {
+  const url = await newDatabase();
+  const winch = openNode(url, { define: driverSkills().define });
+  const { taskQueue } = await winch.startWorker();
+  await winch.call("echo", { tag: "a" }, { runId: "r", deadlineSeconds: 40 * 86_400 });
+  const { events } = await (await temporalClient()).workflow.getHandle(`${taskQueue}/r`).fetchHistory();
+  const timers = events.flatMap((event) => event.timerStartedEventAttributes?.startToFireTimeout ?? []);
+  expect(timers.map(({ seconds }) => Math.round(Number(seconds) / 86_400))).toContain(40);
+});
+
 it("lets one server start a run, and another stream its events and approve it", async () => {
   const url = await newDatabase();
   await openNode(url).startWorker();

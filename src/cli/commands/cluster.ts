@@ -1,7 +1,7 @@
 import type { DeleteOptions } from "../../coordinator/cluster.ts";
 import { usageError, wholeNumber } from "../flags.ts";
 import type { CommandGroup } from "../invocation.ts";
-import { EXIT, note } from "../output.ts";
+import { EXIT, flush, note, report } from "../output.ts";
 
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -83,6 +83,11 @@ export const clusterCommands: CommandGroup = (program, cli) => {
       };
       process.on("SIGINT", stop).on("SIGTERM", stop);
       cli.show({ task_queue: worker.taskQueue }, ({ task_queue }) => `Working on ${task_queue}.`);
-      await worker.ended;
+      await worker.ended.catch(async (error: unknown) => {
+        // What a failed worker left under way may never end, and closing the store would wait for it.
+        const status = report(error, cli.json);
+        await flush();
+        process.exit(status);
+      });
     });
 };

@@ -71,8 +71,15 @@ export async function startWorker(
   options: Required<WorkerOptions>,
 ): Promise<RunningWorker> {
   const { store, settings } = parts;
-  const { ApplicationFailure, CancelledFailure, Context, NativeConnection, Worker, workflowBundle } =
-    await sdk();
+  const {
+    ApplicationFailure,
+    CancelledFailure,
+    Context,
+    GracefulShutdownPeriodExpiredError,
+    NativeConnection,
+    Worker,
+    workflowBundle,
+  } = await sdk();
   const taskQueue = taskQueueOf(settings, await store.database.storeId());
   const attemptOnce = createAttempter(store, parts.library, parts.perform);
   const openTurn = turnOpener(store, options.timeoutSeconds);
@@ -139,7 +146,11 @@ export async function startWorker(
   const ended = worker
     .run()
     .finally(() => connection.close())
-    .catch((error: unknown) => Promise.reject(unreachable(settings, error)));
+    .catch((error: unknown) => {
+      if (!(error instanceof GracefulShutdownPeriodExpiredError)) throw unreachable(settings, error);
+      const message = `The worker was stopped by force, ${LAST_REPORT_MS / 1000} s after its grace, as PostgreSQL or Temporal didn't answer. Its steps go to another worker.`;
+      throw new SkillwinchError("WORKER_FORCED", message);
+    });
   const settled = ended.catch(() => {});
   return {
     taskQueue,

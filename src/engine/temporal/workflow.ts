@@ -20,6 +20,8 @@ import { type Activities, CANCEL, GO_ON, type RunInput, type Stopped, type Work 
 const MAX_UNDER_WAY = 500;
 /** A later signal starts a new workflow, so this only bounds how long a forgotten run keeps one open. */
 const LONGEST_WAIT = "30 days";
+/** Temporal's timers reach 100 years. */
+const LONGEST_TIMER_MS = 99 * 365 * 86_400_000;
 /** A skill's failure is a result. Only the loss of a worker or of the store fails an activity. */
 const retry = { initialInterval: "200 ms", maximumInterval: "10 s" } as const;
 
@@ -92,7 +94,7 @@ export async function skillwinchRun(input: RunInput): Promise<void> {
       const expire = (): void => {
         interruption ??= "deadline";
       };
-      sleep(Math.min(opened.msLeft, 2 ** 31 - 1)).then(expire, () => {});
+      sleep(Math.min(opened.msLeft, LONGEST_TIMER_MS)).then(expire, () => {});
     }
     const interrupted = (): boolean => !opened.cancelled && interruption !== undefined;
     const stopped = await takeTurn({ runId, number: opened.number, turn }, opened, interrupted);

@@ -2,6 +2,9 @@ import { loadTemporal, type TemporalSettings, taskQueueOf, unreachable } from ".
 import { CANCEL, type GO_ON, type RunInput, WORKFLOW } from "./protocol.ts";
 
 const ACTIVITY_QUEUE = 2;
+/** The SDK sets no deadline, so a call to a server that has gone silent might never end. */
+const CALL_MS = 15_000;
+const OPEN = ["RUNNING", "PAUSED", "CONTINUED_AS_NEW"];
 
 /** The workflows of one store's runs, as a process that accepts requests sees them. */
 export interface Workflows {
@@ -27,12 +30,15 @@ export async function connectWorkflows(settings: TemporalSettings, storeId: stri
   const connection = await Connection.connect({ ...settings.connection, connectTimeout: "5 s" }).catch(fail);
   const { workflowService } = connection;
   const taskQueue = taskQueueOf(settings, storeId);
+  const inTime = <T>(call: () => Promise<T>) => connection.withDeadline(Date.now() + CALL_MS, call);
   const workers = () =>
-    workflowService.describeTaskQueue({
-      namespace,
-      taskQueue: { name: taskQueue },
-      taskQueueType: ACTIVITY_QUEUE,
-    });
+    inTime(() =>
+      workflowService.describeTaskQueue({
+        namespace,
+        taskQueue: { name: taskQueue },
+        taskQueueType: ACTIVITY_QUEUE,
+      }),
+    );
   // A wrong namespace or key shows here, before a run is stored.
   await workers().catch(async (error: unknown) => {
     await connection.close();
@@ -44,14 +50,14 @@ export async function connectWorkflows(settings: TemporalSettings, storeId: stri
     taskQueue,
     async signal(runId, signal) {
       const args: [RunInput] = [{ runId }];
-      await client
-        .signalWithStart(WORKFLOW, { workflowId: idOf(runId), taskQueue, args, signal })
-        .catch(fail);
+      await inTime(() =>
+        client.signalWithStart(WORKFLOW, { workflowId: idOf(runId), taskQueue, args, signal }),
+      ).catch(fail);
     },
-    cancelIfOpen: (runId) => client.getHandle(idOf(runId)).signal(CANCEL).catch(unlessMissing),
+    cancelIfOpen: (runId) => inTime(() => client.getHandle(idOf(runId)).signal(CANCEL)).catch(unlessMissing),
     async isOpen(runId) {
-      const described = await client.getHandle(idOf(runId)).describe().catch(unlessMissing);
-      return described?.status.name === "RUNNING" || described?.status.name === "CONTINUED_AS_NEW";
+      const described = await inTime(() => client.getHandle(idOf(runId)).describe()).catch(unlessMissing);
+      return OPEN.includes(described?.status.name ?? "");
     },
     hasWorkers: async () => (await workers().catch(fail)).pollers.length > 0,
     close: () => connection.close(),
