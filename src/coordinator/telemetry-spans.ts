@@ -1,6 +1,14 @@
 import type { Failure } from "../base/errors.ts";
-import type { EventOf, RunStart, StoredEvent } from "../journal/events.ts";
-import type { ChatMessage, ToolCall } from "../model/types.ts";
+import type { RunStart, StoredEvent } from "../journal/events.ts";
+import {
+  contentJson,
+  finishOf,
+  messageOf,
+  outputOf,
+  textPart,
+  toolOutputOf,
+  toolResultOf,
+} from "./telemetry-content.ts";
 
 export type Attributes = Record<string, string | number | boolean | string[] | undefined>;
 
@@ -21,38 +29,22 @@ export interface Exporter {
   flush(): Promise<void>;
 }
 
-const MAX_CONTENT = 100_000;
-const PROVIDERS: Record<string, string> = { google: "gcp.gemini" };
-
-const textPart = (content: string) => ({ type: "text", content });
-const callPart = ({ id, name, input }: ToolCall) => ({ type: "tool_call", id, name, arguments: input });
-
-function messageOf(message: ChatMessage) {
-  if (message.role === "tool")
-    return {
-      role: "tool",
-      parts: [{ type: "tool_call_response", id: message.call_id, response: message.content }],
-    };
-  const calls = message.role === "assistant" ? (message.tool_calls ?? []) : [];
-  return {
-    role: message.role,
-    parts: [...(message.content ? [textPart(message.content)] : []), ...calls.map(callPart)],
-  };
-}
-
-function finishOf({ finish, tool_calls }: EventOf<"model_called">["reply"]): string {
-  if (tool_calls.length > 0) return "tool_call";
-  return finish === "filtered" ? "content_filter" : finish;
-}
+const AGENT = "skillwinch";
+/** The conventions' names for the providers that the AI SDK calls otherwise. */
+const PROVIDERS = new Map([
+  ["google", "gcp.gemini"],
+  ["vertex", "gcp.vertex_ai"],
+  ["amazon-bedrock", "aws.bedrock"],
+  ["azure", "azure.ai.openai"],
+  ["mistral", "mistral_ai"],
+  ["xai", "x_ai"],
+]);
 
 /** One stretch of a run, from a start or a resume until it ends or waits, by the GenAI semantic conventions. */
 export function spansOf(runId: string, start: RunStart, events: StoredEvent[], withContent: boolean): Span {
   const [first, last] = [events[0]?.at ?? 0, events.at(-1)?.at ?? 0];
   const open = new Map<string, Span>();
-  const content = (value: unknown) =>
-    withContent
-      ? JSON.stringify(value, (_key, item) => (typeof item === "string" ? item.slice(0, MAX_CONTENT) : item))
-      : undefined;
+  const content = (value: unknown) => (withContent ? contentJson(value) : undefined);
   const spanOf = (
     operation: string,
     subject: string,
@@ -80,7 +72,7 @@ export function spansOf(runId: string, start: RunStart, events: StoredEvent[], w
   const root =
     start.kind === "run"
       ? spanOf("invoke_workflow", start.request, first, last, { "gen_ai.workflow.name": start.request })
-      : spanOf("invoke_agent", "skillwinch", first, last, { "gen_ai.agent.name": "skillwinch" });
+      : spanOf("invoke_agent", AGENT, first, last, { "gen_ai.agent.name": AGENT });
   root.attributes["skillwinch.run.status"] = "interrupted";
   root.attributes["gen_ai.input.messages"] = content([messageOf({ role: "user", content: start.request })]);
   const within = (address = ""): Span =>
@@ -89,6 +81,16 @@ export function spansOf(runId: string, start: RunStart, events: StoredEvent[], w
     span.attributes["skillwinch.step"] = address;
     within(address.replace(/\.?[^.]*$/, "")).children.push(span);
     open.set(address, span);
+  };
+  let planning: Span | undefined;
+  /** The calls for one plan, repairs included, go under one span. */
+  const planAround = ({ start: from, end }: Span): Span => {
+    if (!planning) {
+      planning = spanOf("plan", AGENT, from, end, { "gen_ai.agent.name": AGENT });
+      root.children.push(planning);
+    }
+    planning.end = end;
+    return planning;
   };
 
   for (const event of events) {
@@ -102,6 +104,12 @@ export function spansOf(runId: string, start: RunStart, events: StoredEvent[], w
         root.children.push({ name: "route", start: at - event.ms, end: at, attributes, children: [] });
         break;
       }
+      case "planned":
+      case "not_planned":
+      case "replanned":
+        if (planning && event.type !== "planned" && event.error) fail(planning, event.error);
+        planning = undefined;
+        break;
       case "step_opened":
         begin(event.step, {
           name: "group",
@@ -116,7 +124,8 @@ export function spansOf(runId: string, start: RunStart, events: StoredEvent[], w
           event.step,
           spanOf("execute_tool", event.skill, at, last, {
             "gen_ai.tool.name": event.skill,
-            "gen_ai.tool.call.id": event.request_id,
+            "gen_ai.tool.type": "function",
+            "skillwinch.step.request_id": event.request_id,
             "gen_ai.tool.call.arguments": content(event.params),
             "skillwinch.skill.version": event.version,
           }),
@@ -131,15 +140,20 @@ export function spansOf(runId: string, start: RunStart, events: StoredEvent[], w
         span.end = at;
         if (event.type === "step_waiting") break;
         if (event.result.status === "error") fail(span, event.result.error);
-        else span.attributes["gen_ai.tool.call.result"] = content(event.result.summary);
+        else if (withContent && span.attributes["gen_ai.tool.name"])
+          span.attributes["gen_ai.tool.call.result"] = content(
+            toolResultOf(event.result.data, event.result.summary),
+          );
         span.attributes["skillwinch.step.attempts"] = event.result.meta?.attempts;
         break;
       }
       case "tool_called": {
         const span = spanOf("execute_tool", event.tool, at - event.ms, at, {
           "gen_ai.tool.name": event.tool,
+          "gen_ai.tool.type": "function",
           "gen_ai.tool.call.arguments": content(event.input),
-          "gen_ai.tool.call.result": event.failed ? undefined : content(event.output),
+          "gen_ai.tool.call.result":
+            withContent && !event.failed ? content(toolOutputOf(event.output)) : undefined,
         });
         if (event.failed) fail(span, { code: "TOOL_FAILED", message: event.output });
         within(event.step).children.push(span);
@@ -149,24 +163,30 @@ export function spansOf(runId: string, start: RunStart, events: StoredEvent[], w
         const { reply } = event;
         const [provider = "", ...rest] = event.model.split(":");
         const model = rest.join(":") || provider;
-        const said = messageOf({ role: "assistant", content: reply.text, tool_calls: reply.tool_calls });
-        const span = spanOf("chat", model, at - event.ms, at, {
-          "gen_ai.provider.name": PROVIDERS[provider] ?? provider,
+        const served = {
+          "gen_ai.provider.name": PROVIDERS.get(provider) ?? provider,
           "gen_ai.request.model": model,
+        };
+        if (start.kind !== "run") Object.assign(root.attributes, served);
+        const span = spanOf("chat", model, at - event.ms, at, {
+          ...served,
+          "gen_ai.output.type": event.structured && "json",
           "gen_ai.response.finish_reasons": [finishOf(reply)],
           "gen_ai.usage.input_tokens": reply.usage.prompt_tokens,
           "gen_ai.usage.output_tokens": reply.usage.completion_tokens,
-          "gen_ai.system_instructions": content([textPart(event.system)]),
+          "gen_ai.system_instructions": event.system ? content([textPart(event.system)]) : undefined,
           "gen_ai.input.messages": content(event.messages.map(messageOf)),
-          "gen_ai.output.messages": content([{ ...said, finish_reason: finishOf(reply) }]),
+          "gen_ai.output.messages": content([outputOf(reply)]),
           "skillwinch.purpose": event.purpose,
         });
-        within(event.step).children.push({ ...span, client: true });
+        const parent = ["plan", "replan"].includes(event.purpose) ? planAround(span) : within(event.step);
+        parent.children.push({ ...span, client: true });
         break;
       }
       case "run_waiting":
       case "run_finished": {
-        const said = { ...messageOf({ role: "assistant", content: event.answer }), finish_reason: "stop" };
+        const finish_reason = event.type === "run_finished" && event.status === "error" ? "error" : "stop";
+        const said = { ...messageOf({ role: "assistant", content: event.answer }), finish_reason };
         root.attributes["skillwinch.run.status"] = event.type === "run_waiting" ? "waiting" : event.status;
         root.attributes["gen_ai.output.messages"] = content([said]);
         if (event.type === "run_finished" && event.error) fail(root, event.error);

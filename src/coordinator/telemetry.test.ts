@@ -102,6 +102,29 @@ test("content is sent when it is asked for", async () => {
   expect(JSON.parse(attributes["gen_ai.output.messages"])).toEqual([
     { role: "assistant", parts: [{ type: "text", content: "PRIVATE verse" }], finish_reason: "stop" },
   ]);
+  const poem = spans().find(({ name }) => name === "execute_tool poem");
+  expect(Object.values(JSON.parse(poem.attributes["gen_ai.tool.call.result"]))).toEqual(["PRIVATE verse"]);
+  const failed = spans().find((span) => span.attributes["skillwinch.run.status"] === "error");
+  expect(JSON.parse(failed.attributes["gen_ai.output.messages"])).toMatchObject([{ finish_reason: "error" }]);
+});
+
+test("a model's planning is a span of its own, and providers have the conventions' names", async () => {
+  const { env, spans } = await openCollector();
+  const { chat } = scriptedModel({ plan: planOf({ skill: "poem" }), step: "Verse" });
+  const winch = openInstance({ env, model: { id: "mistral:small", chat } }, POEM);
+  await winch.ask("Write a poem on rain, then send it on to a friend of your choice");
+  await winch.close();
+  const [root, plan] = ["invoke_agent skillwinch", "plan skillwinch"].map((name) =>
+    spans().find((span) => span.name === name),
+  );
+  expect(root.attributes["gen_ai.provider.name"]).toBe("mistral_ai");
+  expect(plan).toMatchObject({ parentSpanId: root.spanId, attributes: { "gen_ai.operation.name": "plan" } });
+  expect(spans().filter(({ parentSpanId }) => parentSpanId === plan.spanId)).toMatchObject([
+    {
+      name: "chat small",
+      attributes: { "gen_ai.provider.name": "mistral_ai", "gen_ai.output.type": "json" },
+    },
+  ]);
 });
 
 test.each([

@@ -163,6 +163,8 @@ export type EventBody =
       model: string;
       system: string;
       messages: ChatMessage[];
+      /** The reply was asked for as JSON. */
+      structured?: true;
       reply: ChatReply;
       ms: number;
     }

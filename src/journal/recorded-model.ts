@@ -13,7 +13,8 @@ export function recordedModel(model: ChatModel, emit: Emit, step?: string): Chat
       const messages = [...request.messages];
       const reply = await model.chat({ ...request, step } as StepRequest);
       const ms = Math.round(performance.now() - began);
-      emit({ type: "model_called", step, purpose, model: model.id, system, messages, reply, ms });
+      const asked = { system, messages, ...(request.schema && { structured: true as const }) };
+      emit({ type: "model_called", step, purpose, model: model.id, ...asked, reply, ms });
       return reply;
     },
   };
