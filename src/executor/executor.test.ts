@@ -12,6 +12,17 @@ const sized = {
   properties: { sku: { type: "string" }, size: { default: 5 } },
 };
 
+test.each([
+  ["over 32 MB", () => "x".repeat(32 * 2 ** 20)],
+  ["over 32 MB", () => "水".repeat(12e6)],
+  ["result.a[0] is NaN", () => ({ a: [Number.NaN] })],
+  ["over 200 levels deep", () => JSON.parse("[".repeat(201) + "]".repeat(201))],
+])("code defined in the application is held to the sandbox's rules for a result: %s", async (said, run) => {
+  expect(await hostedSkill(run).call()).toMatchObject({
+    error: { code: "SKILL_INVALID_OUTPUT", message: expect.stringContaining(said) },
+  });
+});
+
 describe("schemas", () => {
   test("defaults are filled in on a copy", async () => {
     const params = { sku: "a" };

@@ -203,6 +203,7 @@ describe("a call", () => {
     ["({a: new Map()})", "SKILL_INVALID_OUTPUT", "Map"],
     ["const a = {}; a.b = a; a", "SKILL_INVALID_OUTPUT", "circular"],
     ["'x'.repeat(4e7)", "SKILL_INVALID_OUTPUT", "over 32 MB"],
+    ["'水'.repeat(12e6)", "SKILL_INVALID_OUTPUT", "over 32 MB"],
   ])("fails clearly on %s", async (code, expected, said) => {
     expect(await run(code)).toMatchObject({
       ended: "threw",

@@ -10,6 +10,7 @@ import { isWithin } from "./paths.ts";
 import type { Caller } from "./pool-types.ts";
 import type { Call } from "./protocol.ts";
 import { explained, type Scene } from "./refusals.ts";
+import { MAX_RESULT_MB } from "./result-json.ts";
 import type { RuntimeName } from "./runtimes.ts";
 import { answer } from "./services.ts";
 import { transpile } from "./transpile.ts";
@@ -66,6 +67,7 @@ export async function runOn(
     output_dir: files.fixedOutputDir,
     has_llm: host.llm !== undefined,
     tools: host.toolNames,
+    max_result_mb: MAX_RESULT_MB,
   };
   async function serve(method: string, args: Json[]): Promise<unknown> {
     if (method === "output_dir") return files.outputDir;

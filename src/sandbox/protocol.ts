@@ -24,6 +24,8 @@ export interface Call {
   output_dir?: string;
   has_llm: boolean;
   tools: string[];
+  /** For a guest that can't import the limit. */
+  max_result_mb: number;
 }
 
 /** The running call is timed out or cancelled, and the process is about to be killed. */

@@ -147,6 +147,7 @@ def other(n): return n * 2`,
     ["{'a': [1, float('nan')]}", "SKILL_INVALID_OUTPUT", "result.a[1] is NaN"],
     ["{'a': {1}}", "SKILL_INVALID_OUTPUT", "result.a is an instance of set"],
     ["'x' * 40_000_000", "SKILL_INVALID_OUTPUT", "over 32 MB"],
+    ["'水' * 12_000_000", "SKILL_INVALID_OUTPUT", "over 32 MB"],
   ])("fails clearly on %s", async (code, expected, said) => {
     expect(await run(code)).toMatchObject({
       error: { code: expected, message: expect.stringContaining(said) },

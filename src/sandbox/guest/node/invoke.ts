@@ -3,8 +3,8 @@ import { messageOf, SkillwinchError } from "../../../base/errors.ts";
 import type { Json } from "../../../base/json.ts";
 import type { SkillContext } from "../../../skill/context.ts";
 import { dataOf } from "../../envelope.ts";
-import { jsonFault } from "../../json-fault.ts";
-import { type Call, MAX_MESSAGE_BYTES } from "../../protocol.ts";
+import type { Call } from "../../protocol.ts";
+import { resultJson } from "../../result-json.ts";
 import type { SkillModule } from "./load.ts";
 
 export interface Returned {
@@ -32,7 +32,7 @@ export async function invoke(module: SkillModule, call: Call, context: SkillCont
     );
   }
 
-  const json = serialize(value);
+  const json = resultJson(value);
   const { summarize_result: summarize, render } = module;
   if (!isEntry || !(summarize || render)) return { json };
   const data = () => dataOf(JSON.parse(json) as Json);
@@ -41,16 +41,6 @@ export async function invoke(module: SkillModule, call: Call, context: SkillCont
     summary: await describe("summarize_result", summarize, data, [], context),
     rendered: await describe("render", render, data, [call.context.language], context),
   };
-}
-
-function serialize(value: unknown): string {
-  const fault = jsonFault(value, "result");
-  if (fault) throw new SkillwinchError("SKILL_INVALID_OUTPUT", `The skill's ${fault}`);
-  const json = JSON.stringify(value);
-  if (json.length < MAX_MESSAGE_BYTES / 6 || Buffer.byteLength(json) <= MAX_MESSAGE_BYTES / 2) return json;
-  const limit = MAX_MESSAGE_BYTES / 2 ** 21;
-  const message = `The skill's result is over ${limit} MB. Write large data to a file in context.output_dir`;
-  throw new SkillwinchError("SKILL_INVALID_OUTPUT", message);
 }
 
 /** The skill's work is done by now, so a fault in its wording is logged and the data is kept. */

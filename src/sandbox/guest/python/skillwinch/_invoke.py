@@ -14,7 +14,6 @@ from skillwinch._load import parameters_of
 if TYPE_CHECKING:
     import asyncio
 
-MAX_RESULT_MB = 32
 ENVELOPE_KEYS = {"status", "skill", "data", "summary", "meta", "error", "error_msg"}
 
 # One loop for all calls, so that clients kept in module variables go on working.
@@ -66,10 +65,9 @@ def invoke(module: ModuleType, call: dict[str, Any], context: Context, done: dic
         raise SkillError("MODEL_REQUIRED", message) from None
 
     text = dumps(value, "The skill's result")
-    if len(text) > MAX_RESULT_MB << 18 and len(text.encode("utf-8", "replace")) > MAX_RESULT_MB << 20:
-        message = (
-            f"The skill's result is over {MAX_RESULT_MB} MB. Write large data to a file in context.output_dir"
-        )
+    limit = call["max_result_mb"]
+    if len(text) > limit << 18 and len(text.encode("utf-8", "replace")) > limit << 20:
+        message = f"The skill's result is over {limit} MB. Write large data to a file in context.output_dir"
         raise SkillError("SKILL_INVALID_OUTPUT", message)
     if call["convention"] != "function":
         for key, name in (("summary", "summarize_result"), ("rendered", "render")):
