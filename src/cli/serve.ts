@@ -13,6 +13,7 @@ export interface ServeFlags {
   allowOrigin?: string[];
   rateLimit?: number;
   maxUpload?: number;
+  uploadQuota?: number;
   grace: number;
   studio: boolean;
   follow?: number | true;
@@ -27,6 +28,7 @@ export async function serve(cli: Invocation, flags: ServeFlags): Promise<void> {
     origins: flags.allowOrigin,
     requestsPerMinute: flags.rateLimit,
     maxUploadMb: flags.maxUpload,
+    uploadQuotaMb: flags.uploadQuota,
     studio: flags.studio,
     onError: logError,
   });

@@ -17,7 +17,7 @@ const document = once(() => JSON.stringify(openApiOf(ROUTES, requireNow("skillwi
 
 /** Only the studio's files, the OpenAPI document and the health check are served without a token. */
 export function createApp(shared: Shared, options: HandlerOptions): Hono {
-  const { winch, activity, outward, metrics } = shared;
+  const { winch, outward, metrics } = shared;
   const authenticate = authenticator(winch, options);
   const spend = rateLimiter(options.requestsPerMinute ?? 1200);
   const base = (options.basePath ?? "").replace(/^\/*/, "/").replace(/\/$/, "");
@@ -25,7 +25,7 @@ export function createApp(shared: Shared, options: HandlerOptions): Hono {
 
   async function answer(route: Route, { req }: Context): Promise<Response> {
     const request = req.raw;
-    const access = new Access(winch, activity, await authenticate(request));
+    const access = new Access(shared, await authenticate(request));
     spend(access.principal.user);
     if (route.right) demand(access.principal, route.right);
     // A form that is left empty sends `name=`.

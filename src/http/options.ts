@@ -19,6 +19,8 @@ export interface HandlerOptions {
   maxBodyMb?: number;
   /** The largest upload. 512 by default. */
   maxUploadMb?: number;
+  /** What one user may upload in 7 days. 5,120 by default. */
+  uploadQuotaMb?: number;
   /** `false` serves the API alone. */
   studio?: boolean;
   /** Gets the faults that aren't a caller's. By default they go to stderr. */

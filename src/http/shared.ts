@@ -19,6 +19,7 @@ export function sharedFor(winch: Skillwinch, options: HandlerOptions) {
     outward: outwardFor(winch.settings),
     maxBodyBytes: (options.maxBodyMb ?? 16) * MB,
     maxUploadBytes: (options.maxUploadMb ?? 512) * MB,
+    uploadQuotaBytes: (options.uploadQuotaMb ?? 5120) * MB,
     /** Aborted once the runs under way have had their time, to end the streams that are left. */
     closed: new AbortController(),
   };

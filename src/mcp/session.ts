@@ -1,25 +1,22 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { InputError, SkillwinchError } from "../base/errors.ts";
-import { Access } from "../coordinator/remote/access.ts";
-import type { Activity } from "../coordinator/remote/activity.ts";
+import { Access, type Site } from "../coordinator/remote/access.ts";
 import type { Outward } from "../coordinator/remote/outward.ts";
 import type { Principal } from "../coordinator/remote/principal.ts";
-import type { Skillwinch } from "../coordinator/skillwinch.ts";
 import { isRoutableFor, type Skill } from "../skill/manifest.ts";
 
-interface Host {
-  winch: Skillwinch;
-  activity: Activity;
+interface Host extends Site {
   outward: Outward;
   onError(error: unknown): void;
 }
 
 /** Whatever rights the person has, the model acts with none of them. */
-export function sessionFor({ winch, activity, outward, onError }: Host, principal: Principal) {
+export function sessionFor(host: Host, principal: Principal) {
+  const { winch, outward, onError } = host;
   const user = principal.user ?? winch.settings.user ?? "local";
-  const model = new Access(winch, activity, { user, role: principal.role });
+  const model = new Access(host, { user, role: principal.role });
   return {
-    person: new Access(winch, activity, { ...principal, user }),
+    person: new Access(host, { ...principal, user }),
     model,
     outward,
     onError,

@@ -31,6 +31,11 @@ export const serveCommands: CommandGroup = (program, cli) => {
       wholeNumber("--rate-limit"),
     )
     .option("--max-upload <mb>", "the largest upload (default: 512)", wholeNumber("--max-upload"))
+    .option(
+      "--upload-quota <mb>",
+      "what one user may upload in 7 days (default: 5120)",
+      wholeNumber("--upload-quota"),
+    )
     .option("--grace <seconds>", "how long runs get to finish when it stops", upTo("--grace", 86_400), 20)
     .option(
       "--follow [seconds]",

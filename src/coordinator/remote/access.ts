@@ -11,7 +11,7 @@ import type { Activity, Begun } from "./activity.ts";
 import { beginOnce } from "./idempotency.ts";
 import { callerOf, demand, may, type Principal } from "./principal.ts";
 import { PARTS } from "./serving.ts";
-import { attachmentsOf, type RemoteFile, upload } from "./uploads.ts";
+import { attachmentsOf, type RemoteFile, type Sender, upload } from "./uploads.ts";
 
 /** What a remote caller may say about a new run. It has one of `request`, `skill` and `workflow`. */
 export interface RemoteStart
@@ -28,6 +28,14 @@ export interface RemoteAnswer {
   attachments?: RemoteFile[];
 }
 
+/** What all callers of one server have in common. */
+export interface Site {
+  winch: Skillwinch;
+  activity: Activity;
+  /** Without one, a user may send any amount. */
+  uploadQuotaBytes?: number;
+}
+
 /** Runs and files, as far as one principal may reach them. Every server goes through this. */
 export class Access {
   readonly winch: Skillwinch;
@@ -35,14 +43,16 @@ export class Access {
   readonly caller: ReturnType<typeof callerOf>;
   readonly #activity: Activity;
   readonly #store: Store;
+  readonly #sender: Sender;
 
-  constructor(winch: Skillwinch, activity: Activity, principal: Principal) {
+  constructor({ winch, activity, uploadQuotaBytes = Number.POSITIVE_INFINITY }: Site, principal: Principal) {
     if (!principal.user && !principal.admin) throw new TypeError("A principal needs a user.");
     this.winch = winch;
     this.principal = { ...principal, user: principal.user ?? winch.settings.user };
     this.caller = callerOf(this.principal);
     this.#activity = activity;
     this.#store = winch[PARTS].store;
+    this.#sender = { user: this.principal.user, quota: uploadQuotaBytes };
   }
 
   /** The user to filter by; none for one who may read everybody's runs. */
@@ -80,7 +90,7 @@ export class Access {
   }
 
   upload(name: string, content: AsyncIterable<Uint8Array>): Promise<FileRef> {
-    return upload(this.#store, this.principal.user, name, content);
+    return upload(this.#store, this.#sender, name, content);
   }
 
   /** One of a run's attachments or outputs, and where the store holds it. */
@@ -106,7 +116,7 @@ export class Access {
       const [last] = await winch.runs({ thread: given.thread, user: principal.user ?? null, limit: 1 });
       if (last?.status === "waiting") await this.#mayAnswer(last.run_id);
     }
-    const attachments = await attachmentsOf(this.#store, principal.user, files);
+    const attachments = await attachmentsOf(this.#store, this.#sender, files);
     const begin = (runId?: string) =>
       this.#activity.begin(principal.user, watch, (watching) => {
         const options = { ...given, ...watching, ...this.caller, attachments, runId };
@@ -129,7 +139,7 @@ export class Access {
   ): Promise<Begun> {
     await this.owned(runId);
     if (params || reply !== undefined || files) await this.#mayAnswer(runId);
-    const attachments = await attachmentsOf(this.#store, this.principal.user, files);
+    const attachments = await attachmentsOf(this.#store, this.#sender, files);
     return this.#activity.begin(this.principal.user, watch, (watching) =>
       this.winch.resume(runId, { params, reply, attachments, ...watching, remote: true }),
     );

@@ -1,12 +1,14 @@
+import { createHash } from "node:crypto";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
-import { hashJson } from "../../base/hash.ts";
+import { hashJson, sha256 } from "../../base/hash.ts";
 import type { Store } from "../../journal/store.ts";
 import type { FileRef } from "../../skill/result.ts";
 import type { Attachment } from "../api.ts";
 import { storeAttachments } from "../attachments.ts";
+import { spendQuota } from "./quota.ts";
 
 const SPACE = "uploads";
 const KEPT_SECONDS = 7 * 86_400;
@@ -14,22 +16,43 @@ const KEPT_SECONDS = 7 * 86_400;
 /** A file that this user uploaded, or one that comes with the request. */
 export type RemoteFile = { name: string; hash: string } | { name: string; data: Uint8Array | string };
 
+export interface Sender {
+  user: string | undefined;
+  /** The bytes of new content that the user may send in a week. */
+  quota: number;
+}
+
 const slotOf = (user: string | undefined, hash: string) => hashJson([user ?? null, hash]);
+
+/** Notes that the user sent this content. What they have sent before takes no more room, so it is free. */
+async function admit({ values }: Store, { user, quota }: Sender, hash: string, size: number): Promise<void> {
+  const slot = slotOf(user, hash);
+  if (!(await values.get(SPACE, slot))) await spendQuota(values, user, size, quota);
+  await values.set(SPACE, slot, { format: 1, size }, KEPT_SECONDS);
+}
 
 export async function upload(
   store: Store,
-  user: string | undefined,
+  sender: Sender,
   givenName: string,
   content: AsyncIterable<Uint8Array>,
 ): Promise<FileRef> {
   const [named] = await storeAttachments([{ name: givenName, hash: "", size: 0 }], store.files, true);
+  const digest = createHash("sha256");
+  let size = 0;
+  async function* measured() {
+    for await (const chunk of content) {
+      digest.update(chunk);
+      size += chunk.length;
+      yield chunk;
+    }
+  }
   const dir = await mkdtemp(join(tmpdir(), "skillwinch-upload-"));
   try {
     const path = join(dir, "content");
-    await writeFile(path, content, { mode: 0o600 });
-    const { hash, size } = await store.files.add({ path });
-    await store.values.set(SPACE, slotOf(user, hash), { format: 1, size }, KEPT_SECONDS);
-    return { name: named?.name ?? givenName, hash, size };
+    await writeFile(path, measured(), { mode: 0o600 });
+    await admit(store, sender, digest.digest("hex"), size);
+    return { name: named?.name ?? givenName, ...(await store.files.add({ path })) };
   } finally {
     await rm(dir, { recursive: true, force: true });
   }
@@ -37,21 +60,22 @@ export async function upload(
 
 /** Knowing a hash gives nothing: the user must have sent that content. */
 export async function attachmentsOf(
-  { values, files: stored }: Store,
-  user: string | undefined,
+  store: Store,
+  sender: Sender,
   files: RemoteFile[] = [],
 ): Promise<Attachment[]> {
   const attachments: Attachment[] = [];
   for (const file of files) {
     if ("data" in file) {
+      await admit(store, sender, sha256(file.data), Buffer.byteLength(file.data));
       attachments.push({ name: file.name, data: file.data });
       continue;
     }
     const { name, hash } = file;
-    const known = (await values.get(SPACE, slotOf(user, hash))) as { size: number } | undefined;
+    const known = (await store.values.get(SPACE, slotOf(sender.user, hash))) as { size: number } | undefined;
     if (!known) throw new InputError("FILE_NOT_FOUND", `You have no upload with the hash given for ${name}.`);
     // Deleting runs may have taken the content away.
-    await stored.pathOf(hash);
+    await store.files.pathOf(hash);
     attachments.push({ name, hash, size: known.size });
   }
   return attachments;
