@@ -6,6 +6,7 @@ import { skillSteps } from "../plan/addresses.ts";
 import type { SkillLookup } from "../plan/types.ts";
 import { openShelf } from "../planner/shelf.ts";
 import type { Turn } from "../skill/context.ts";
+import { skillNotFound } from "../skill/not-found.ts";
 import type { AskOptions } from "./api.ts";
 import { storeAttachments, storeNamedFiles } from "./attachments.ts";
 import { loadRecord } from "./records.ts";
@@ -34,7 +35,7 @@ export function checkRequest(request: string): void {
 
 function checkCommand(lookup: SkillLookup, name: string, typed: boolean): void {
   const skill = lookup(name);
-  if (!skill) throw new InputError("SKILL_NOT_FOUND", `There is no skill "${name}".${lookup.hint?.(name)}`);
+  if (!skill) throw skillNotFound(name, lookup.hint?.(name));
   if (typed && !skill.user_invocable)
     throw new InputError(
       "SKILL_NOT_FOUND",

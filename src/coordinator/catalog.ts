@@ -1,9 +1,9 @@
-import { InputError } from "../base/errors.ts";
 import { splitPasted } from "../context/pasted.ts";
 import type { Routing } from "../journal/events.ts";
 import { lookupIn } from "../planner/shelf.ts";
 import type { RouteOptions } from "../router/types.ts";
 import { isVisibleTo, type Skill } from "../skill/manifest.ts";
+import { skillNotFound } from "../skill/not-found.ts";
 import type { Caller } from "./api.ts";
 import { checkRequest } from "./ask.ts";
 import { assertServable, type CheckReport, check, type Listing, listingFor } from "./check.ts";
@@ -35,7 +35,7 @@ export async function visibleSkill(
   const card = snapshot.find(name);
   const lookup = lookupIn(snapshot, { role, drafts: true });
   if (card && isVisibleTo(card, role)) return lookup(name) ?? snapshot.load(card);
-  throw new InputError("SKILL_NOT_FOUND", `There is no skill "${name}".${lookup.hint?.(name)}`);
+  throw skillNotFound(name, lookup.hint?.(name));
 }
 
 export function catalog(runtime: Runtime): Catalog {

@@ -12,6 +12,7 @@ import { freshId } from "../planner/arrange.ts";
 import { openShelf, type Shelf } from "../planner/shelf.ts";
 import { storeWrittenFiles } from "../planner/written-files.ts";
 import { isVisibleTo, type Skill } from "../skill/manifest.ts";
+import { skillNotFound } from "../skill/not-found.ts";
 import { readWorkflow } from "../skill/read-workflow.ts";
 import type { CallResult, StartOptions } from "./api.ts";
 import { storeNamedFiles } from "./attachments.ts";
@@ -20,7 +21,7 @@ import { jsonInput, type Particulars, startRun } from "./starting.ts";
 
 function found({ lookup }: Shelf, name: string, what: string): Skill {
   const skill = lookup(name);
-  if (!skill) throw new InputError("SKILL_NOT_FOUND", `There is no ${what} "${name}".${lookup.hint?.(name)}`);
+  if (!skill) throw skillNotFound(name, lookup.hint?.(name), what);
   return skill;
 }
 

@@ -10,6 +10,7 @@ import { resolvePath } from "../library/roots.ts";
 import type { Snapshot } from "../library/types.ts";
 import { lookupIn } from "../planner/shelf.ts";
 import type { Skill } from "../skill/manifest.ts";
+import { skillNotFound } from "../skill/not-found.ts";
 import { readSkill } from "../skill/read.ts";
 import { loadRecord } from "./records.ts";
 import { runCase, runCaseWithoutSkill } from "./run-case.ts";
@@ -111,11 +112,7 @@ export async function evaluate(
   const { projectDir, role } = runtime.settings;
   let snapshot = await runtime.library.current();
   const card = name === undefined ? undefined : snapshot.find(name);
-  if (name !== undefined && !card)
-    throw new InputError(
-      "SKILL_NOT_FOUND",
-      `There is no skill "${name}".${lookupIn(snapshot, { role }).hint?.(name)}`,
-    );
+  if (name !== undefined && !card) throw skillNotFound(name, lookupIn(snapshot, { role }).hint?.(name));
   const skill = card && snapshot.load(card);
   if (options.against && (!skill || options.withoutSkill))
     throw new InputError(

@@ -5,6 +5,7 @@ import type { Progress } from "../router/encoder/types.ts";
 import type { EnrichOptions, EnrichReport } from "../router/enrich.ts";
 import { ENRICHMENT_FILE } from "../router/enrichment.ts";
 import { isRoutableFor } from "../skill/manifest.ts";
+import { skillNotFound } from "../skill/not-found.ts";
 import type { Runtime } from "./runtime.ts";
 
 export type { EnrichReport, Progress };
@@ -64,7 +65,11 @@ export function routingAids({ library, router, settings, model, encoder: { dir }
       const named = skills.map((name) => {
         const card = snapshot.find(name);
         if (card && routable.includes(card)) return card;
-        throw new InputError("SKILL_NOT_FOUND", `There is no skill "${name}" that requests are routed to.`);
+        throw skillNotFound(
+          name,
+          " Requests are routed only to active skills that a model may choose.",
+          "routed skill",
+        );
       });
       const { enrich } = await import("../router/enrich.ts");
       const cards = named.length > 0 ? [...new Set(named)] : routable;

@@ -19,6 +19,7 @@ import { workflowFrom } from "../planner/promote.ts";
 import { openShelf } from "../planner/shelf.ts";
 import { pathsWrittenIn } from "../planner/written-files.ts";
 import { isVisibleTo, type Skill } from "../skill/manifest.ts";
+import { skillNotFound } from "../skill/not-found.ts";
 import { readWorkflow } from "../skill/read-workflow.ts";
 import type { Caller } from "./api.ts";
 import { loadRecord } from "./records.ts";
@@ -75,7 +76,7 @@ export function workflowAuthoring(runtime: Runtime): WorkflowAuthoring {
     const snapshot = await library.current();
     const card = snapshot.find(name);
     if (card?.kind === "workflow" && isVisibleTo(card, role)) return snapshot.load(card);
-    throw new InputError("SKILL_NOT_FOUND", `There is no workflow "${name}".`);
+    throw skillNotFound(name, "", "workflow");
   }
 
   async function prepared(workflow: Skill, role = settings.role): Promise<PreparedPlan> {

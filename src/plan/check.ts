@@ -1,6 +1,7 @@
 import { isObject, type Json, leaves } from "../base/json.ts";
 import type { JsonSchema } from "../base/schema.ts";
 import { didYouMean } from "../base/suggest.ts";
+import { skillNotFound } from "../skill/not-found.ts";
 import { positionOf } from "./addresses.ts";
 import { checkCondition } from "./check-condition.ts";
 import { checkParams, type ShapeOf } from "./check-params.ts";
@@ -127,7 +128,7 @@ export function checkPlan(plan: Plan, lookup: SkillLookup, input: JsonSchema = {
       if (plan.origin === "workflow") checkWritten(step, shapeOf, report);
       const skill = lookup(step.skill);
       if (skill) checkParams(step, skill, shapeOf, report);
-      else report(`There is no skill "${step.skill}".${lookup.hint?.(step.skill) ?? ""}`);
+      else report(skillNotFound(step.skill, lookup.hint?.(step.skill)).message);
     } else if ("parallel" in step) {
       checkIds(step.parallel, RESULT_FIELDS);
       for (const branch of step.parallel) checkStep(branch, index, loops);
