@@ -6,6 +6,9 @@ import { createTables, hasTables } from "./schema.ts";
 
 export const IN_MEMORY = ":memory:";
 
+/** With no bound, a burst of runs would advance in step, and the first would end as late as the last. */
+const MOST_IN_A_COMMIT = 16;
+
 const SETTINGS = `
   PRAGMA journal.synchronous = NORMAL;
   PRAGMA fullfsync = ON;
@@ -37,6 +40,8 @@ export class Database {
   #connection: Connection | undefined;
   #ready = false;
   #writes: Promise<unknown> = Promise.resolve();
+  /** The writes that will share the next commit, while more may join them. */
+  #gathering: Group | undefined;
 
   constructor(path: string, lockWaitSeconds = 10) {
     this.path = path;
@@ -55,28 +60,15 @@ export class Database {
     });
   }
 
-  /** Runs `work` as one transaction, after the writes asked for before it. */
+  /** Runs `work` in a transaction, after the writes asked for before it. */
   write<T>(work: (connection: Connection) => T, options: WriteOptions = {}): Promise<T> {
     if (this.closed) return Promise.reject(storeClosed());
-    const askedAt = performance.now();
-    const written = this.#writes.then(() =>
-      this.#patiently(askedAt, () => {
-        const connection = this.#connect(true);
-        if (options.durable) connection.exec("PRAGMA journal.synchronous = FULL");
-        try {
-          return connection.transaction(() => work(connection));
-        } finally {
-          if (options.durable) connection.exec("PRAGMA journal.synchronous = NORMAL");
-        }
-      }),
-    );
-    this.#writes = written.catch((error) => options.onFailure?.(error));
-    return written;
-  }
-
-  /** Resolves when the writes asked for so far have ended. */
-  async settled(): Promise<void> {
-    await this.#writes;
+    return new Promise((resolve, reject) => {
+      const write = { work, options, askedAt: performance.now(), resolve, reject } as Write;
+      const group = (options.repeatable && this.#gathering) || this.#newGroup();
+      group.writes.push(write);
+      if (!options.repeatable || group.writes.length === MOST_IN_A_COMMIT) group.seal();
+    });
   }
 
   async close(): Promise<void> {
@@ -86,6 +78,48 @@ export class Database {
     this.#connection = undefined;
     connection?.exec("DETACH journal");
     connection?.close();
+  }
+
+  /** A commit costs more than a small write, so it waits for the others of this turn of the event loop. */
+  #newGroup(): Group {
+    this.#gathering?.seal();
+    const group: Group = { writes: [], seal() {} };
+    const sealed = new Promise<void>((resolve) => {
+      group.seal = () => {
+        clearImmediate(turn);
+        this.#gathering = undefined;
+        resolve();
+      };
+      const turn = setImmediate(group.seal);
+    });
+    this.#writes = this.#writes.then(() => sealed).then(() => this.#commit(group.writes));
+    this.#gathering = group;
+    return group;
+  }
+
+  /** If a shared commit fails, each write goes alone, so that only one at fault is refused. */
+  async #commit(group: Write[]): Promise<void> {
+    const [first] = group as [Write];
+    const durable = group.some(({ options }) => options.durable);
+    try {
+      const results = await this.#patiently(first.askedAt, () => {
+        const connection = this.#connect(true);
+        if (durable) connection.exec("PRAGMA journal.synchronous = FULL");
+        try {
+          return connection.transaction(() => group.map(({ work }) => work(connection)));
+        } finally {
+          if (durable) connection.exec("PRAGMA journal.synchronous = NORMAL");
+        }
+      });
+      for (const [index, { resolve }] of group.entries()) resolve(results[index]);
+    } catch (error) {
+      if (group.length > 1) {
+        for (const write of group) await this.#commit([write]);
+        return;
+      }
+      first.options.onFailure?.(error);
+      first.reject(error);
+    }
   }
 
   #connect(create: boolean): Connection {
@@ -117,6 +151,22 @@ export class Database {
 interface WriteOptions {
   /** Syncs the write to disk. */
   durable?: boolean;
+  /** The work may be rolled back and run again, so it can share a commit with others. */
+  repeatable?: boolean;
   /** Called before the next write starts. */
   onFailure?: (error: unknown) => void;
+}
+
+interface Group {
+  writes: Write[];
+  /** Lets no more writes join. */
+  seal: () => void;
+}
+
+interface Write {
+  work: (connection: Connection) => unknown;
+  options: WriteOptions;
+  askedAt: number;
+  resolve: (result: unknown) => void;
+  reject: (error: unknown) => void;
 }

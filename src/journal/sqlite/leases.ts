@@ -45,6 +45,7 @@ function leaseOn(database: Database, locks: Locks, holding: Holding): Lease {
   const onFailure = (error: unknown) => {
     failure ??= error;
   };
+  let writing: Promise<void> | undefined;
   let nextSeq = holding.lastSeq + 1;
   return {
     async append(events, durable) {
@@ -53,13 +54,14 @@ function leaseOn(database: Database, locks: Locks, holding: Holding): Lease {
       const entry = entryOf(events);
       const first = nextSeq;
       nextSeq += entry.count;
-      await database.write(
+      writing = database.write(
         (sql) => {
           if (failure) throw failure;
           insert(sql, { ...holding, lastSeq: first - 1 }, entry);
         },
-        { durable, onFailure },
+        { durable, repeatable: true, onFailure },
       );
+      await writing;
       return first;
     },
     async cancelRequested() {
@@ -71,7 +73,7 @@ function leaseOn(database: Database, locks: Locks, holding: Holding): Lease {
     /** Writes nothing, so it works on a locked store and a full disk too. */
     async release() {
       released = true;
-      await database.settled();
+      await writing?.catch(() => {});
       locks.drop(holding.token);
     },
   };
@@ -83,10 +85,13 @@ export function leasesOn(database: Database, locks: Locks): Pick<Store, "create"
     let token: string | undefined;
     let holding: Holding | undefined;
     try {
-      holding = await database.write((sql) => {
-        token ??= locks.take();
-        return hold(sql, token);
-      });
+      holding = await database.write(
+        (sql) => {
+          token ??= locks.take();
+          return hold(sql, token);
+        },
+        { repeatable: true },
+      );
     } finally {
       if (token && !holding) locks.drop(token);
     }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { isBusy } from "../store-errors.ts";
 import { Connection, createPrivately } from "./connection.ts";
@@ -14,57 +14,84 @@ export interface Locks {
   dropAll(): void;
 }
 
+const TOKEN = /^([0-9a-f-]{36})(\.\d+)?$/;
+
 /**
  * A lock on a file, which the kernel lets go when its process ends. Unlike a process id, that holds
  * through a reused id, a zombie, a reboot and another container, and it needs no heartbeat.
- * Node.js can't lock files, so each is an empty database in an exclusive transaction.
+ * Node.js can't lock files, so it is an empty database in an exclusive transaction.
+ *
+ * That is slow to make, so the runs under way share one, named ID. Each has an empty file, ID.N, as its token.
  */
 export function fileLocks(dir: string): Locks {
-  const held = new Map<string, Connection>();
+  const held = new Set<string>();
+  let shared: { id: string; connection: Connection } | undefined;
+  let taken = 0;
+
+  function remove(name: string): void {
+    try {
+      unlinkSync(join(dir, name));
+    } catch {
+      // It has gone already, or Windows keeps it for somebody who is looking at it. Unlocked, it means nothing.
+    }
+  }
+
+  function isLocked(id: string): boolean {
+    if (!existsSync(join(dir, id))) return false;
+    const probe = new Connection(join(dir, id));
+    try {
+      probe.exec("SELECT 1 FROM sqlite_schema");
+      return false;
+    } catch (error) {
+      if (isBusy(error)) return true;
+      throw error;
+    } finally {
+      probe.close();
+    }
+  }
+
+  function lock(): string {
+    const id = randomUUID();
+    createPrivately(join(dir, id));
+    shared = { id, connection: new Connection(join(dir, id)) };
+    shared.connection.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    return id;
+  }
+
+  function unlockIfIdle(): void {
+    if (!shared || held.size > 0) return;
+    shared.connection.close();
+    remove(shared.id);
+    shared = undefined;
+  }
 
   function drop(token: string): void {
-    held.get(token)?.close();
-    held.delete(token);
-    try {
-      rmSync(join(dir, token), { force: true });
-    } catch {
-      // Windows keeps a file that somebody is looking at. Unlocked, it means nothing.
-    }
+    // A token may come from the database, which must not be able to name another file.
+    const id = TOKEN.exec(token)?.[1];
+    if (!id) return;
+    remove(token);
+    if (held.delete(token)) unlockIfIdle();
+    else if (!isLocked(id)) remove(id);
   }
 
   return {
     take() {
-      const token = randomUUID();
-      createPrivately(join(dir, token));
       try {
-        const connection = new Connection(join(dir, token));
-        held.set(token, connection);
-        connection.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+        const token = `${shared?.id ?? lock()}.${++taken}`;
+        createPrivately(join(dir, token));
+        held.add(token);
         return token;
-      } catch (error) {
-        drop(token);
-        throw error;
+      } finally {
+        unlockIfIdle();
       }
     },
     isHeld(token) {
-      if (!existsSync(join(dir, token))) return false;
-      const probe = new Connection(join(dir, token));
-      try {
-        probe.exec("SELECT 1 FROM sqlite_schema");
-        return false;
-      } catch (error) {
-        if (isBusy(error)) return true;
-        throw error;
-      } finally {
-        probe.close();
-      }
+      const id = TOKEN.exec(token)?.[1];
+      return id !== undefined && existsSync(join(dir, token)) && isLocked(id);
     },
-    drop(token) {
-      // A token may come from the database, which must not be able to name another file.
-      if (/^[0-9a-f-]{36}$/.test(token)) drop(token);
-    },
+    drop,
     dropAll() {
-      for (const token of held.keys()) drop(token);
+      for (const token of held) drop(token);
     },
   };
 }

@@ -56,7 +56,7 @@ describe.skipIf(process.platform === "win32")("processes that share a store", ()
     await expect(store.claim("r")).rejects.toMatchObject(busy);
     await owner.kill();
     expect(await (await store.claim("r")).append([logged("a")])).toBe(2);
-    expect(readdirSync(join(home, "locks"))).toHaveLength(1);
+    expect(readdirSync(join(home, "locks"))).toHaveLength(2);
   });
 
   it("keep a run held after a refused claim in the owner's own process", async () => {

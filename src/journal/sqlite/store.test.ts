@@ -78,6 +78,26 @@ it("fences a live owner that was taken for dead", async () => {
   expect(await store.read("r")).toHaveLength(1);
 });
 
+it("frees a released run while its owner still holds another", async () => {
+  const home = tempFolder();
+  const [one, two] = [open(home), open(home)];
+  const [done] = await Promise.all([begin(one, "done"), begin(one, "busy")]);
+  await done.release();
+  expect(await (await two.claim("done")).append([logged("a")])).toBe(2);
+  await expect(two.claim("busy")).rejects.toMatchObject({ code: "RUN_BUSY" });
+});
+
+it("refuses only the write at fault among those that share a commit", async () => {
+  const home = tempFolder();
+  const store = open(home);
+  const leases = await Promise.all(["a", "b", "c"].map((id) => begin(store, id)));
+  connect(home).exec("UPDATE runs SET lease = 'another' WHERE id = 'b'");
+  const outcomes = await Promise.allSettled(leases.map((lease) => lease.append([logged("x")])));
+  expect(outcomes).toMatchObject([{ value: 2 }, { reason: { code: "RUN_TAKEN_OVER" } }, { value: 2 }]);
+  const stored = await Promise.all(["a", "b", "c"].map((id) => store.read(id)));
+  expect(stored.map((events) => events.length)).toEqual([2, 1, 2]);
+});
+
 it("waits for a lock without stopping the event loop", async () => {
   const home = tempFolder();
   const lease = await begin(open(home), "r");
