@@ -59,9 +59,10 @@ const planWithSkillwinch: Planner = async (query, skills, baseUrl) => {
     "skill" in step ? { skill: step.skill, args: step.params as JsonObject } : [],
   );
 };
-const { planWithTools }: { planWithTools: Planner } = await import(
-  new URL("../peers/ai-sdk-plan.ts", import.meta.url).href
-);
+const planWithTools: Planner = async (...given) => {
+  const peer: { planWithTools: Planner } = await import(new URL("../peers/ai-sdk-plan.ts", import.meta.url).href);
+  return peer.planWithTools(...given);
+};
 const planners = Object.entries({ skillwinch: planWithSkillwinch, ai_sdk: planWithTools }).filter(
   ([name]) => (flags.only ?? name) === name,
 );

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { requireNow } from "../../base/package.ts";
+import { hostMayConfigureFetch } from "../host-fetch.ts";
 
 export interface Posted {
   status: number;
@@ -13,16 +14,13 @@ interface Sent {
   signal: AbortSignal | undefined;
 }
 
-/** Set once `fetch` has loaded, or once an application has given it a proxy. */
-const DISPATCHER = Symbol.for("undici.globalDispatcher.1");
-
 /**
- * Posts with node:http, which loads in a fraction of the time that `fetch` does, unless the application
- * has a `fetch` of its own or has set one up. No redirect is followed: it would carry the key elsewhere.
+ * Posts with node:http, which loads and runs in a fraction of the time that `fetch` takes, unless the
+ * application has a `fetch` of its own or has set one up. No redirect is followed: it would carry the key elsewhere.
  */
 export async function post(url: string, { body, ...rest }: Sent, ownFetch?: typeof fetch): Promise<Posted> {
   const options = { ...rest, method: "POST" };
-  if (ownFetch || DISPATCHER in globalThis) {
+  if (ownFetch || hostMayConfigureFetch()) {
     const response = await (ownFetch ?? fetch)(url, { ...options, body, redirect: "manual" });
     return {
       status: response.status,
