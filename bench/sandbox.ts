@@ -1,4 +1,4 @@
-import { openRig } from "../src/sandbox/test-rig.ts";
+import { openRig } from "../test/support/sandbox.ts";
 
 // Times sandboxed calls that return 1.6 KB. Build first: npx tsx scripts/build.ts && npx tsx bench/sandbox.ts
 

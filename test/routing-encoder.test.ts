@@ -6,12 +6,12 @@ import { localEncoder } from "../src/router/encoder/local.ts";
 import { encoderDir, FILES, isInstalled, LOCAL_ID } from "../src/router/encoder/model.ts";
 import { createTokenizer } from "../src/router/encoder/tokenizer.ts";
 import { createRouter } from "../src/router/router.ts";
-import { snapshotOf } from "../src/router/test-snapshot.ts";
 import type { RouteOptions } from "../src/router/types.ts";
 import { dot } from "../src/router/vectors.ts";
 import { skillwinch } from "./support/command.ts";
 import { tempFolder } from "./support/folders.ts";
 import { openInstance } from "./support/instance.ts";
+import { snapshotOf } from "./support/snapshot.ts";
 
 const env = { SKILLWINCH_ENCODER: "auto", SKILLWINCH_ENCODER_DIR: process.env.SKILLWINCH_TEST_ENCODER };
 const dir = encoderDir(env);

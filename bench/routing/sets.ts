@@ -5,7 +5,7 @@ import type { JsonObject } from "../../src/base/json.ts";
 import { openMemoryStore } from "../../src/journal/memory-store.ts";
 import { openLibrary } from "../../src/library/library.ts";
 import type { Snapshot } from "../../src/library/types.ts";
-import { snapshotOf } from "../../src/router/test-snapshot.ts";
+import { snapshotOf } from "../../test/support/snapshot.ts";
 
 export interface Row {
   kind: string;

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
+import { snapshotOf } from "../../test/support/snapshot.ts";
 import type { JsonObject } from "../base/json.ts";
 import { confusablePairs } from "./confusable.ts";
 import { splitExclusions } from "./exclusions.ts";
 import { createRouter } from "./router.ts";
-import { snapshotOf } from "./test-snapshot.ts";
 import type { RouteOptions } from "./types.ts";
 
 const route = (skills: JsonObject[], request: string, options?: RouteOptions) =>

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { tempFolder } from "../../test/support/folders.ts";
+import { snapshotOf } from "../../test/support/snapshot.ts";
 import type { JsonObject } from "../base/json.ts";
 import { createRouter } from "./router.ts";
 import { indexSkills } from "./skill-index.ts";
-import { snapshotOf } from "./test-snapshot.ts";
 
 const skills: JsonObject[] = [
   {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { snapshotOf } from "../../test/support/snapshot.ts";
 import type { JsonObject } from "../base/json.ts";
 import { createRouter } from "./router.ts";
-import { snapshotOf } from "./test-snapshot.ts";
 import type { RouteOptions } from "./types.ts";
 
 const pdf = { name: "pdf", description: "Merge, split and rotate PDF files." };

@@ -2,11 +2,11 @@ import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { tempFolder } from "../../test/support/folders.ts";
+import { snapshotOf } from "../../test/support/snapshot.ts";
 import { SkillwinchError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import type { Encoder } from "./encoder/types.ts";
 import { createRouter, type RouterOptions } from "./router.ts";
-import { snapshotOf } from "./test-snapshot.ts";
 import { unit } from "./vectors.ts";
 
 const skills = ["invoice", "roster", "podcast"].map((name) => ({

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
+import { openRig } from "../../test/support/sandbox.ts";
 import { SkillwinchError } from "../base/errors.ts";
 import type { SkillResult } from "../skill/result.ts";
-import { openRig } from "./test-rig.ts";
 
 const success = (skill: string, data: number): SkillResult => ({
   status: "success",

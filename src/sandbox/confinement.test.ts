@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { tempFolder, writeFiles } from "../../test/support/folders.ts";
 import { lacks } from "../../test/support/programs.ts";
-import { grants, openRig } from "./test-rig.ts";
+import { grants, openRig } from "../../test/support/sandbox.ts";
 import type { Workspace } from "./types.ts";
 
 const noBubblewrap = process.platform !== "linux" || lacks("bwrap", "apt install bubblewrap");

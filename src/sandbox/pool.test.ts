@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { tempFolder } from "../../test/support/folders.ts";
+import { grants, openRig } from "../../test/support/sandbox.ts";
 import { workersWanted } from "./demand.ts";
-import { grants, openRig } from "./test-rig.ts";
 
 const SOURCE = {
   "main.js": `const worker = Math.random();
@@ -144,7 +144,7 @@ describe("the pool", () => {
 describe.each([undefined, "process"])("a host process (isolation: %s)", (isolation) => {
   function startHost(params: object) {
     const dir = tempFolder({
-      "host.mjs": `import { openRig } from ${JSON.stringify(new URL("./test-rig.ts", import.meta.url))};
+      "host.mjs": `import { openRig } from ${JSON.stringify(new URL("../../test/support/sandbox.ts", import.meta.url))};
         const rig = openRig(${JSON.stringify({ isolation })});
         await rig.value(rig.skill(${JSON.stringify(SOURCE)}), ${JSON.stringify(params)}, { host: { log: console.log } });`,
     });

@@ -3,9 +3,9 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { lacks } from "../../test/support/programs.ts";
+import { openRig, PYTHON_EVALUATOR } from "../../test/support/sandbox.ts";
 import { SkillwinchError } from "../base/errors.ts";
 import { plainResult } from "../skill/result.ts";
-import { openRig, PYTHON_EVALUATOR } from "./test-rig.ts";
 
 const noPython = lacks("python3", "apt install python3");
 

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { tempFolder, writeFiles } from "../../test/support/folders.ts";
 import { lacks } from "../../test/support/programs.ts";
+import { grants, openRig } from "../../test/support/sandbox.ts";
 import { Cell } from "./cell.ts";
 import { privatePaths } from "./confine/private-paths.ts";
 import { seatbeltArgs } from "./confine/seatbelt.ts";
-import { grants, openRig } from "./test-rig.ts";
 
 const lacksAny =
   process.platform !== "linux" ||

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, it } from "vitest";
 import { lacks } from "../../../test/support/programs.ts";
+import { openRig, PYTHON_EVALUATOR } from "../../../test/support/sandbox.ts";
 import type { PinnedSkill } from "../../skill/manifest.ts";
-import { openRig, PYTHON_EVALUATOR } from "../test-rig.ts";
 import { groupUsage } from "./usage.ts";
 
 const lacksAny =

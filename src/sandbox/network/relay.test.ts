@@ -7,7 +7,7 @@ import { type AddressInfo, createServer, type Server } from "node:net";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { lacks } from "../../../test/support/programs.ts";
-import { grants, openRig, PYTHON_EVALUATOR } from "../test-rig.ts";
+import { grants, openRig, PYTHON_EVALUATOR } from "../../../test/support/sandbox.ts";
 import { grantedFetch } from "./fetch.ts";
 
 const lacksAny =

@@ -8,7 +8,7 @@ import { create } from "tar";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { tempFolder, writeFiles } from "../../../test/support/folders.ts";
 import { lacks } from "../../../test/support/programs.ts";
-import { grants, openRig } from "../test-rig.ts";
+import { grants, openRig } from "../../../test/support/sandbox.ts";
 import { nodeNeeds } from "./npm.ts";
 import { pythonNeeds } from "./requirements.ts";
 import { Shelf } from "./shelf.ts";

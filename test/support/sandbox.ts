@@ -1,10 +1,10 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { JsonObject } from "../base/json.ts";
-import type { PinnedSkill } from "../skill/manifest.ts";
-import { createSandbox } from "./sandbox.ts";
-import type { CodeJob, CommandJob, HostServices, SandboxOptions } from "./types.ts";
+import type { JsonObject } from "../../src/base/json.ts";
+import { createSandbox } from "../../src/sandbox/sandbox.ts";
+import type { CodeJob, CommandJob, HostServices, SandboxOptions } from "../../src/sandbox/types.ts";
+import type { PinnedSkill } from "../../src/skill/manifest.ts";
 
 type Overrides = Partial<Omit<CodeJob, "host">> & { host?: Partial<HostServices>; values?: JsonObject };
 

@@ -1,8 +1,8 @@
-import { hashJson, sha256 } from "../base/hash.ts";
-import type { JsonObject } from "../base/json.ts";
-import type { Snapshot } from "../library/types.ts";
-import { skillFrom } from "../skill/fields.ts";
-import type { Skill } from "../skill/manifest.ts";
+import { hashJson, sha256 } from "../../src/base/hash.ts";
+import type { JsonObject } from "../../src/base/json.ts";
+import type { Snapshot } from "../../src/library/types.ts";
+import { skillFrom } from "../../src/skill/fields.ts";
+import type { Skill } from "../../src/skill/manifest.ts";
 
 /** A snapshot of instruction skills, each given as its manifest fields and a `body`. */
 export function snapshotOf(manifests: JsonObject[]): Snapshot {
