@@ -144,7 +144,8 @@ function stepsOf(record: RunRecord): StepTrace[] {
     }
   }
   const over = record.stop?.type === "run_finished" && !record.stop.resumable;
-  for (const { id } of record.plan?.steps ?? []) stepAt(id, over ? "skipped" : "pending");
+  for (const { id } of record.plan?.steps ?? [])
+    stepAt(id, over && !record.start.plan_only ? "skipped" : "pending");
   return [...steps.values()];
 }
 

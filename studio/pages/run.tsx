@@ -43,6 +43,7 @@ export function RunPage({ runId }: { runId: string }) {
   const live = useRun(runId);
   const [opened, setOpened] = useState<Opened>({});
   const { input, status } = live.value?.trace ?? {};
+  const promotable = input?.kind === "ask" && !input.plan_only && status === "success";
   const actions = (
     <>
       <StopButton live={live} />
@@ -51,9 +52,7 @@ export function RunPage({ runId }: { runId: string }) {
           {t("Open the conversation")}
         </a>
       )}
-      {input?.kind === "ask" && status === "success" && may("edit") && controls(input.user) && (
-        <Promote runId={runId} />
-      )}
+      {promotable && may("edit") && controls(input.user) && <Promote runId={runId} />}
     </>
   );
   return (
