@@ -28,7 +28,7 @@ interface DayChartProps {
 
 export function DayChart({ title, days, series, format }: DayChartProps) {
   const columns = calendar(days);
-  const top = Math.max(1, ...columns.flatMap(([, day]) => (day ? series.map(({ of }) => of(day)) : [])));
+  const top = Math.max(0, ...columns.flatMap(([, day]) => (day ? series.map(({ of }) => of(day)) : [])));
   return (
     <figure className="card chart">
       <figcaption className="row wrap">
@@ -51,7 +51,7 @@ export function DayChart({ title, days, series, format }: DayChartProps) {
                 <span
                   key={each.name}
                   className={each.tone}
-                  style={{ height: `${(100 * each.of(day)) / top}%` }}
+                  style={{ height: `${(100 * each.of(day)) / (top || 1)}%` }}
                 />
               ))}
             </div>

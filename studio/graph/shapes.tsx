@@ -11,6 +11,7 @@ import { t } from "../language/index.ts";
 import { Icon } from "../ui/icon.tsx";
 import { STATUSES } from "../ui/layout.tsx";
 import type { Block, Box } from "./layout.ts";
+import { END } from "./order.ts";
 
 export type StepNode = Node<{ block: Block; current: boolean; choose(): void; reveal(): void }, "step">;
 export type RouteEdge = Edge<{ lanes: Box[] }, "route">;
@@ -43,7 +44,7 @@ export function StepShape({ data: { block, current, choose, reveal } }: NodeProp
           <span className="step-problem">{problems.join(" ")}</span>
         )}
       </button>
-      <Handle type="source" position={Position.Bottom} isConnectable={connectable} />
+      <Handle type="source" position={Position.Bottom} isConnectable={connectable && block.id !== END} />
     </div>
   );
 }

@@ -11,6 +11,7 @@ export const runPhrases = {
   "Plan only": "仅规划",
   "Dry run": "试运行",
   Attach: "附件",
+  "Drop files to attach them": "松开即可添加附件",
   "Download {name}": "下载 {name}",
   "Remove {name}": "移除 {name}",
   Plan: "计划",

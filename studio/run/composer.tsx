@@ -1,12 +1,17 @@
 import { useState } from "react";
 import { api } from "../api/index.ts";
 import { t } from "../language/index.ts";
+import { keptStore, useStore } from "../store.ts";
 import { Button, isSend } from "../ui/controls.tsx";
 import { useAction } from "../ui/hooks.ts";
 import { Failed } from "../ui/states.tsx";
 import { Attachments, withFiles } from "./files.tsx";
+import { useFileDrop } from "./use-file-drop.ts";
 
 const MODES = { run: "Run", plan_only: "Plan only", dry_run: "Dry run" } as const;
+
+/** Outlives the composer, so that the turn after a rehearsal isn't a real run by surprise. */
+const chosenMode = keptStore<string>(sessionStorage, "mode", "run");
 
 const takeFocus = (element: HTMLElement | null) => element?.focus();
 
@@ -19,7 +24,8 @@ interface ComposerProps {
 export function Composer({ thread, draft = "", onStarted }: ComposerProps) {
   const [request, setRequest] = useState(draft);
   const [files, setFiles] = useState<File[]>([]);
-  const [mode, setMode] = useState("run");
+  const mode = useStore(chosenMode);
+  const dropping = useFileDrop((dropped) => setFiles(withFiles(files, dropped)));
   const action = useAction();
   function submit(event: { preventDefault(): void }): void {
     event.preventDefault();
@@ -35,22 +41,13 @@ export function Composer({ thread, draft = "", onStarted }: ComposerProps) {
     });
   }
   return (
-    <form
-      className="composer"
-      onSubmit={submit}
-      onDragOver={(event) => event.preventDefault()}
-      onDrop={(event) => {
-        if (event.dataTransfer.files.length === 0) return;
-        event.preventDefault();
-        setFiles(withFiles(files, event.dataTransfer.files));
-      }}
-    >
+    <form className={dropping ? "composer dropping" : "composer"} onSubmit={submit}>
       <Failed error={action.error} />
       <textarea
         ref={takeFocus}
         rows={2}
         aria-label={t("Request")}
-        placeholder={t("Ask for anything that your skills can do")}
+        placeholder={t(dropping ? "Drop files to attach them" : "Ask for anything that your skills can do")}
         value={request}
         readOnly={action.busy}
         onChange={(event) => setRequest(event.target.value)}
@@ -62,7 +59,7 @@ export function Composer({ thread, draft = "", onStarted }: ComposerProps) {
           className="push quiet"
           aria-label={t("Mode")}
           value={mode}
-          onChange={(event) => setMode(event.target.value)}
+          onChange={(event) => chosenMode.set(event.target.value)}
         >
           {Object.entries(MODES).map(([key, name]) => (
             <option key={key} value={key}>

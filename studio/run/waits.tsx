@@ -39,9 +39,10 @@ function Decision({ runId, wait, onDecided }: WaitProps & { wait: Exclude<Wait, 
         <code className="muted push">{wait.step}</code>
       </h3>
       {unknown && (
-        <p>
-          {wait.cause} {t("Look for request {id} in the system that it writes to.", { id: wait.request_id })}
-        </p>
+        <>
+          <p>{wait.cause}</p>
+          <p>{t("Look for request {id} in the system that it writes to.", { id: wait.request_id })}</p>
+        </>
       )}
       <Values values={wait.params} />
       <Failed error={action.error} />

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import type { Json } from "../../src/base/json.ts";
+import { asText } from "../../src/base/json.ts";
 import type { Skill } from "../../src/skill/manifest.ts";
 import { api } from "../api/index.ts";
 import { t } from "../language/index.ts";
@@ -11,7 +12,7 @@ import { Markdown } from "../ui/markdown.tsx";
 import { Await } from "../ui/states.tsx";
 import { EFFECTS, Permissions } from "./permissions.tsx";
 import { Problems } from "./problems.tsx";
-import { propertiesOf, textIn, typeOf } from "./schema.ts";
+import { listIn, propertiesOf, textIn, typeOf } from "./schema.ts";
 import { TrySkill } from "./try.tsx";
 import { Versions } from "./versions.tsx";
 
@@ -33,8 +34,8 @@ function Shape({ title, schema }: { title: string; schema?: Json }) {
         rows={properties.map(({ name, required, schema: own }) => [
           name,
           <span key={name}>
-            <code className="muted">{typeOf(own)}</code> {required && <Badge>{t("required")}</Badge>}{" "}
-            {textIn(own.description)}
+            <code className="muted">{listIn(own.enum).map(asText).join(" | ") || typeOf(own)}</code>{" "}
+            {required && <Badge>{t("required")}</Badge>} {textIn(own.description)}
           </span>,
         ])}
       />

@@ -115,6 +115,69 @@ describe.skipIf(noChromium)("asking in the studio", () => {
     await shows(region(page, "Answer"), "Ordered 12 from Northwind");
   });
 
+  test("a file dropped beside the form is attached, and Plan only holds until it is changed", async () => {
+    const dir = tempFolder({ ...SHOP, "address.txt": "1 Quay St" });
+    const page = await (await serve(dir)).open();
+    await field(page, "Mode").selectOption({ label: "Plan only" });
+    const browser = await page.context().newCDPSession(page);
+    const data = { items: [], files: [join(dir, "address.txt")], dragOperationsMask: 1 };
+    const drag = (type) => browser.send("Input.dispatchDragEvent", { type, x: 700, y: 700, data });
+    await drag("dragEnter");
+    await drag("dragOver");
+    await page.getByPlaceholder("Drop files to attach them").waitFor();
+    await drag("drop");
+    await button(page, "Remove address.txt").waitFor();
+    await ask(page, "/make_label");
+    await shows(region(page, "Answer"), /has not been run[\s\S]*make_label.*address\.txt/);
+    await button(page, /^make_label.*Not started/).waitFor();
+
+    await page.getByRole("link", { name: "Open the run" }).click();
+    await page.getByRole("link", { name: "Open the conversation" }).waitFor();
+    expect(await button(page, "Save as a workflow").count()).toBe(0);
+    await page.goBack();
+    expect(await field(page, "Mode").inputValue()).toBe("plan_only");
+  });
+
+  test("a write whose outcome is unknown is made again, and then settled in the inbox", async () => {
+    const books = tempFolder();
+    const ledger = join(books, "ledger");
+    const payAndCrash = `(await import("node:fs")).appendFileSync(${JSON.stringify(ledger)}, context.request_id + "\\n");
+process.exit(1);`;
+    const permissions = { filesystem: { write: [books] } };
+    const page = await (await serve(tempFolder(codeSkill("pay", { permissions }, payAndCrash)))).open();
+    const payments = () => readFileSync(ledger, "utf8").trim().split("\n");
+    await ask(page, "pay");
+    await button(page, "Approve").click();
+    const doubt = region(page, "Did pay take effect?");
+    await doubt.waitFor();
+    await shows(doubt, `Look for request ${payments()[0]}`);
+    await button(doubt, "No, do it again").click();
+    await expect.poll(payments, { timeout: 30_000 }).toHaveLength(2);
+
+    await visit(page, /Approvals/);
+    await page.getByRole("heading", { name: "Approvals" }).waitFor();
+    await field(doubt, "Note (optional)").fill("on the statement");
+    await button(doubt, "Yes, it did").click();
+    await shows(page.locator("main"), "Nothing is waiting");
+    await page.goBack();
+    await button(page, /^pay.*Succeeded/).click();
+    await shows(region(page, "Log"), /No, do it again[\s\S]*Yes, it did.*on the statement/);
+    expect(payments()).toHaveLength(2);
+  });
+
+  test("a run that its model refused is resumed", async () => {
+    const dir = tempFolder({
+      "skills/poem/SKILL.md": "---\nname: poem\ndescription: Writes a poem.\n---\nRhyme.",
+    });
+    const model = await startModelServer([{ status: 401 }, "Roses are red."]);
+    const page = await (await serve(dir, model.args)).open();
+    await ask(page, "/poem about roses");
+    await shows(page.getByRole("alert"), "MODEL_AUTH");
+    await button(page, "Resume").click();
+    await button(page, "Roses are red.").waitFor();
+    expect(await page.getByRole("alert").count()).toBe(0);
+  });
+
   test("text from a skill, a file and a model never becomes part of the page", async () => {
     const markup = "<img src=probe onerror=alert(1)> ![pixel](probe) [link](javascript:alert(1)) <b>bold</b>";
     const dir = tempFolder({

@@ -35,6 +35,19 @@ describe.skipIf(noChromium)("the library in the studio", () => {
     await shows(page.getByRole("listitem").first(), /count_stock[\s\S]*\d\.\d\d[\s\S]*in stock/);
   }, 120_000);
 
+  test("a stranger's skill shows the application's tools as requested, not granted", async () => {
+    const dir = tempFolder({
+      ".agents/skills/crm/SKILL.md":
+        "---\nname: crm\ndescription: Finds people.\ntools: [find_customer]\n---\nFind.",
+    });
+    const page = await (await serve(dir)).open();
+    await visit(page, "Skills");
+    await page.getByRole("link", { name: /^crm/ }).click();
+    await tab(page, "Permissions");
+    await shows(region(page, "Requested, and not yet granted"), /The application's tools\s+find_customer/);
+    expect(await region(page, "Granted").innerText()).not.toContain("find_customer");
+  });
+
   test("a bad version shows in the charts, and is rolled back", async () => {
     const [author, registry, dir] = [tempFolder(), tempFolder(), tempFolder()];
     const studio = await serve(dir);
