@@ -1,4 +1,8 @@
-export type Language = "en" | "zh";
+export const LANGUAGES = ["en", "zh"] as const;
+export type Language = (typeof LANGUAGES)[number];
+
+/** What a model is told to call each. */
+export const LANGUAGE_NAMES: Record<Language, string> = { en: "English", zh: "Chinese" };
 
 /** Chinese requests often carry English names, so two Han characters weigh as much as three words. */
 export function languageOf(text: string): Language {

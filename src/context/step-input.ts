@@ -1,3 +1,4 @@
+import { LANGUAGE_NAMES } from "../base/language.ts";
 import { fitHistory, fitResults, tokensIn, tooLarge } from "./compress.ts";
 import type { StepView } from "./step-view.ts";
 
@@ -6,12 +7,15 @@ export function describeStep(view: StepView, tokensTaken = 0): string {
   const auditor = { source: view.step, emit: view.emit };
   const task = view.subTask && view.subTask !== view.request ? [`Your task: ${view.subTask}`] : [];
   const failure = view.previousError ? [`The last try failed: ${view.previousError.message}`] : [];
+  const language = view.languageChosen
+    ? [`Write in ${LANGUAGE_NAMES[view.language]}, unless the task calls for another language.`]
+    : [];
   const labelled = view.request !== "" && (task.length > 0 || view.needed.length > 0);
   const request = labelled ? `Request: ${view.request}` : view.request;
-  const whole = tokensIn([request, ...task, ...failure]);
+  const whole = tokensIn([request, ...task, ...failure, ...language]);
   const budget = view.tokenBudget - tokensTaken;
   if (whole > budget) throw tooLarge("The request", whole, budget);
   const results = fitResults(view.needed, budget - whole, auditor);
   const history = fitHistory(view.history, budget - whole - tokensIn(results), auditor);
-  return [...history, request, ...results, ...failure, ...task].filter(Boolean).join("\n\n");
+  return [...history, request, ...results, ...failure, ...task, ...language].filter(Boolean).join("\n\n");
 }

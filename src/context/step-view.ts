@@ -19,6 +19,8 @@ export interface StepView {
   request: string;
   subTask: string;
   language: Language;
+  /** The caller chose it, so the request may be in another. */
+  languageChosen?: boolean;
   now: string;
   zone: string;
   /** Empty except for the first step. */

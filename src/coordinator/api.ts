@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../base/json.ts";
+import type { Language } from "../base/language.ts";
 import type { StoredEvent, Wait } from "../journal/events.ts";
 import type { Run } from "../journal/run.ts";
 import type { Turn } from "../skill/context.ts";
@@ -34,6 +35,8 @@ export interface StartOptions extends Caller, Watch {
   drafts?: boolean;
   /** The user's IANA time zone; by default this machine's. */
   zone?: string;
+  /** The language to answer in; by default that of the request, or of the input's text. */
+  language?: Language;
   deadlineSeconds?: number;
   /** A model of yours chose this skill or workflow, so its writes wait for approval. */
   modelChose?: boolean;

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { InputError } from "../base/errors.ts";
 import { canonicalJson, isObject, type JsonObject } from "../base/json.ts";
+import { LANGUAGES } from "../base/language.ts";
 import { once } from "../base/package.ts";
 import { auditAs } from "../context/views.ts";
 import type { EventBody, EventOf, RunStart } from "../journal/events.ts";
@@ -87,6 +88,9 @@ export async function startRun(
   if (deadline !== undefined && !(deadline > 0))
     throw new InputError("INPUT_INVALID", "A deadline is a number of seconds above 0.");
   const zone = options.zone === undefined ? (settings.zone ?? machineZone()) : zoneOf(options.zone);
+  const { language } = options;
+  if (language !== undefined && !LANGUAGES.includes(language))
+    throw new InputError("INPUT_INVALID", `The language is ${LANGUAGES.join(" or ")}, not "${language}".`);
   const values = jsonInput(options.context ?? {}, "The context");
   const { planned, attachments: made = [], ...own } = await particulars();
   const start: EventOf<"run_started"> = {
@@ -109,6 +113,7 @@ export async function startRun(
     model_chose: options.modelChose,
     deadline_seconds: deadline,
     ...own,
+    ...(language && { language, language_chosen: true }),
   };
   const events: EventBody[] = [];
   const audit = auditAs("coordinator", (event) => events.push(event));

@@ -13,6 +13,8 @@ export interface RunStart {
   /** The request without the bulk material pasted into it, which is then an attachment too. */
   brief?: string;
   language: Language;
+  /** The caller chose the language, so models are told it and don't follow the request's. */
+  language_chosen?: boolean;
   zone: string;
   user?: string;
   role?: string;

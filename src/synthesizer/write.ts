@@ -1,8 +1,10 @@
 import { SkillwinchError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
+import { LANGUAGE_NAMES } from "../base/language.ts";
 import { fitHistory, fitResults, tokensIn, tooLarge, wholeText } from "../context/compress.ts";
 import { auditAs, readScratchpad, readUserInput } from "../context/views.ts";
 import type { RunLog } from "../journal/log.ts";
+import type { RunRecord } from "../journal/record.ts";
 import { recordedModel } from "../journal/recorded-model.ts";
 import { estimateTokens } from "../model/tokens.ts";
 import type { ChatModel } from "../model/types.ts";
@@ -13,13 +15,17 @@ const FROM_RESULTS = `You answer a request from the results of steps. Use only t
 const BEFORE_DETAILS =
   " The full details are shown after your text, so give only the main points, in one short paragraph.";
 const MAX_LEAD_TOKENS = 2048;
-const PLAIN_REPLY = `Reply briefly, in the user's language. No skill fits this message, so you can't act or look anything up: if it asks for that, say so.`;
+const NO_SKILL_FITS = `No skill fits this message, so you can't act or look anything up: if it asks for that, say so.`;
 
 export interface Writer {
   model: ChatModel;
   tokenBudget: number;
   log: RunLog;
   signal: AbortSignal;
+}
+
+function chosenLanguage({ start }: RunRecord): string | undefined {
+  return start.language_chosen ? LANGUAGE_NAMES[start.language] : undefined;
 }
 
 async function stream(
@@ -51,8 +57,9 @@ export async function writeAnswer(
   const audit = auditAs("synthesizer", log.emit);
   const input = readUserInput(record, audit);
   const results = readScratchpad(record, audit);
+  const language = chosenLanguage(record) ?? "the language of the request";
   // Small models copy whatever comes last, so that is the instruction and not a result.
-  const instruction = `Answer in your own words, in the language of the request.${detailsFollow ? BEFORE_DETAILS : ""}`;
+  const instruction = `Answer in your own words, in ${language}.${detailsFollow ? BEFORE_DETAILS : ""}`;
   const request = [
     `Request: ${input.brief}`,
     ...input.replies.map((reply) => `The user then added: ${reply}`),
@@ -105,8 +112,9 @@ function sourceOf(result: SkillResult): Json {
 export function writePlainReply(writer: Writer): Promise<string> {
   const { log, tokenBudget } = writer;
   const { request, history } = readUserInput(log.record, auditAs("synthesizer", log.emit));
-  const taken = tokensIn([PLAIN_REPLY, request]);
+  const system = `Reply briefly, in ${chosenLanguage(log.record) ?? "the user's language"}. ${NO_SKILL_FITS}`;
+  const taken = tokensIn([system, request]);
   if (taken > tokenBudget) throw tooLarge("The request", taken, tokenBudget);
   const earlier = fitHistory(history, tokenBudget - taken, { source: "synthesizer", emit: log.emit });
-  return stream(writer, PLAIN_REPLY, [...earlier, request]);
+  return stream(writer, system, [...earlier, request]);
 }

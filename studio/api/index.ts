@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../../src/base/json.ts";
+import type { Language } from "../../src/base/language.ts";
 import type { Routing, StoredEvent, Wait } from "../../src/journal/events.ts";
 import type { Run } from "../../src/journal/run.ts";
 import type { Stats } from "../../src/journal/stats.ts";
@@ -44,6 +45,7 @@ type Start = ({ request: string } | { skill: string } | { workflow: string }) & 
   plan_only?: boolean;
   dry_run?: boolean;
   drafts?: boolean;
+  language?: Language;
 };
 
 interface Decision {

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { Skill } from "../../src/skill/manifest.ts";
 import { api } from "../api/index.ts";
-import { t } from "../language/index.ts";
+import { language, t } from "../language/index.ts";
 import { href } from "../location.ts";
 import { Attachments } from "../run/files.tsx";
 import { Outcome, Progress, StopButton } from "../run/outcome.tsx";
@@ -68,7 +68,9 @@ export function TrySkill({ skill }: { skill: Skill }) {
       given === "words"
         ? { request: `/${skill.name} ${params.all}` }
         : { params, ...(skill.kind === "workflow" ? { workflow: skill.name } : { skill: skill.name }) };
-    const options = { dry_run: dryRun, drafts: skill.status === "draft" };
+    // Values with no words in them are taken for English.
+    const inChinese = given !== "words" && language.get() === "zh" && ({ language: "zh" } as const);
+    const options = { dry_run: dryRun, drafts: skill.status === "draft", ...inChinese };
     action.run(async () => setRunId(await api.start({ ...start, ...options }, [...files, ...read.files])));
   }
   return (

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { writeFiles } from "../support/folders.ts";
 import { exampleProject } from "./project.ts";
 
 const checkup = exampleProject("checkup");
@@ -18,6 +19,16 @@ test.each([
     { skill: "assess-risk", field: "risks.metabolic.factors.uric_acid" },
     { skill: "give-advice", value: expect.stringContaining(word) },
   ]);
+});
+
+test("a workflow that is given only a file name answers in the language that is chosen", async () => {
+  const steps = 'steps: [{id: read, skill: parse-report, params: {file: "{{file}}"}}]';
+  writeFiles(checkup.dir, { "read.yaml": `workflow: read\n${steps}` });
+  const run = (...flags: string[]) =>
+    checkup.json(["run", "read.yaml", "--input", '{"file": "report.zh.txt"}', ...flags]);
+  expect((await run()).answer).toContain("Uric acid");
+  expect((await run("--language", "zh")).answer).toContain("尿酸");
+  expect((await run("--language", "fr")).error.message).toBe('The language is en or zh, not "fr".');
 });
 
 test("passes its own cases", () => checkup.expectCasesToPass(7));

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { JsonObject } from "../../base/json.ts";
+import type { Language } from "../../base/language.ts";
 import type { StartOptions } from "../../coordinator/api.ts";
 import { collect, collectParam, jsonObject, requestFrom } from "../flags.ts";
 import type { CommandGroup } from "../invocation.ts";
@@ -7,6 +8,7 @@ import type { CommandGroup } from "../invocation.ts";
 interface StartFlags {
   file?: string[];
   context?: JsonObject;
+  language?: Language;
   yes?: boolean;
   runId?: string;
 }
@@ -15,11 +17,12 @@ function withStartFlags(command: Command): Command {
   return command
     .option("--file <path>", "attach a file (repeatable)", collect)
     .option("--context <json>", "your own values, which skills can read", jsonObject("--context"))
+    .option("--language <en|zh>", "answer in this language, not that of the request or input")
     .option("--yes", "approve the run's writes beforehand");
 }
 
-function startOptions({ file, context, yes, runId }: StartFlags): StartOptions {
-  return { attachments: file, context, yes, runId };
+function startOptions({ file, context, language, yes, runId }: StartFlags): StartOptions {
+  return { attachments: file, context, language, yes, runId };
 }
 
 const RUN_ID = ["--run-id <id>", "starting again with the same id gives the same run"] as const;

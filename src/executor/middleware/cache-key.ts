@@ -58,7 +58,8 @@ export function cacheKey(call: SkillCall, { env, home, hostSkills }: Resources):
     String(hostSkills.get(skill.name)?.run),
     params,
     [call.user, call.role, call.model?.id],
-    [view.request, view.subTask, view.language, view.history, view.values, view.previousError],
+    [view.request, view.subTask, view.history, view.values, view.previousError],
+    [view.language, view.languageChosen],
     // An answer about "today" mustn't outlive the day.
     [view.zone, new Date(view.now).toLocaleDateString("en", { timeZone: view.zone })],
     view.needed.map(({ id, result }) => [id, substanceOf(result)]),

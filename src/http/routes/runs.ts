@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isObject } from "../../base/json.ts";
+import { LANGUAGES } from "../../base/language.ts";
 import type { Begun } from "../../coordinator/remote/activity.ts";
 import { type Call, jsonResponse, route } from "../route.ts";
 import * as shape from "../shapes.ts";
@@ -47,6 +48,7 @@ export const runRoutes = [
       thread: shape.label.optional(),
       history: shape.turns.optional(),
       zone: shape.label.optional(),
+      language: z.enum(LANGUAGES).optional().describe("By default that of the request or the params"),
       plan_only: z.boolean().optional(),
       dry_run: z.boolean().optional(),
       drafts: z.boolean().optional(),
