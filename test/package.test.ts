@@ -23,7 +23,9 @@ function freshCopy(): string {
     encoding: "utf8",
   });
   for (const file of listed.split("\0")) {
-    if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(dir, file));
+    if (!file || !existsSync(join(ROOT, file))) continue;
+    // Node.js 24 copies a link to a folder only with `recursive`.
+    cpSync(join(ROOT, file), join(dir, file), { recursive: true, verbatimSymlinks: true });
   }
   return dir;
 }
