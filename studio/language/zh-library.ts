@@ -36,6 +36,7 @@ export const libraryPhrases = {
   "Open in the editor": "在编辑器中打开",
   required: "必填",
   file: "文件",
+  choice: "单选",
   "one a line": "每行一项",
   "Default: {value}": "默认：{value}",
   "This is required.": "此项必填。",

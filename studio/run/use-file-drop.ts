@@ -12,6 +12,8 @@ export function useFileDrop(onFiles: (files: FileList) => void): boolean {
     for (const type of ["dragover", "dragleave", "drop"] as const) {
       const follow = (event: DragEvent) => {
         if (!event.dataTransfer?.types.includes("Files")) return;
+        // A file field takes its own.
+        if ((event.target as HTMLInputElement).type === "file") return setHeld(false);
         event.preventDefault();
         // Leaving one element for another isn't leaving the window.
         setHeld(type === "dragover" || (type === "dragleave" && event.relatedTarget !== null));

@@ -68,6 +68,15 @@ export function useSchemaForm(properties: Property[]): SchemaForm {
   };
 }
 
+/** What a field takes, in a word or two. */
+function shapeOf(schema: JsonObject): string {
+  if (schema.format === "path") return t("file");
+  if (schema.enum) return t("choice");
+  if (isLines(schema)) return t("one a line");
+  const type = typeOf(schema);
+  return type === "array" || type === "object" ? "JSON" : type;
+}
+
 export function SchemaField({
   property,
   form,
@@ -94,13 +103,7 @@ export function SchemaField({
   const choices = choicesOf(schema);
   const isFile = schema.format === "path";
   const placeholder = asText(schema.default);
-  const shape = isFile
-    ? t("file")
-    : isLines(schema)
-      ? t("one a line")
-      : type === "array" || type === "object"
-        ? "JSON"
-        : type;
+  const shape = shapeOf(schema);
   const entry = form.entries.get(key);
   const typed = {
     value: typeof entry === "string" ? entry : "",

@@ -41,6 +41,11 @@ describe.skipIf(noChromium)("asking in the studio", () => {
     await field(page, "名称").fill("checkup");
     await page.keyboard.press("Enter");
     await shows(region(page, "步骤"), /parse-report[\s\S]*assess-risk[\s\S]*give-advice/);
+
+    await page.getByRole("link", { name: "试用" }).click();
+    await field(page, "file").setInputFiles(join(dir, "report.zh.txt"));
+    await button(page, "运行").click();
+    await shows(region(page, "回答"), "少吃海鲜");
   });
 
   test("the graph follows a run as it goes, also after a reload, and a run can be stopped", async () => {
