@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { createSkillwinch, type JsonObject } from "skillwinch";
 import { startRealModel } from "../../scripts/real-model/server.ts";
+import { MODEL_NAME } from "../../scripts/real-model/weights.ts";
 import { newFolder } from "../compare/processes.ts";
 import { seeded } from "../seeded.ts";
 import { type ListedSkill, type Planner, type Row, wrongCalls } from "./score.ts";
@@ -34,7 +35,7 @@ function readLines<T>(file: string): T[] {
 
 const projectDir = newFolder();
 
-/** A plan that stops to ask for a value makes no call, and neither does one that fails the check. */
+/** A step that stops to ask for a value is no call. */
 const planWithSkillwinch: Planner = async (query, skills, baseUrl) => {
   const define = skills.map(({ name, description, input_schema, output_schema }) => ({
     name,
@@ -49,18 +50,21 @@ const planWithSkillwinch: Planner = async (query, skills, baseUrl) => {
     store: "memory",
     define,
     baseUrl,
-    model: "openai-compatible:bench",
+    model: `openai-compatible:${MODEL_NAME}`,
     modelTimeoutSeconds: 900,
     env: {},
   });
-  const { status, plan } = await winch.ask(query, { planOnly: true }).finally(() => winch.close());
-  const steps = status === "success" ? (plan?.steps ?? []) : [];
-  return steps.flatMap((step) =>
-    "skill" in step ? { skill: step.skill, args: step.params as JsonObject } : [],
+  const { plan, waiting = [] } = await winch.ask(query, { planOnly: true }).finally(() => winch.close());
+  return (plan?.steps ?? []).flatMap((step) =>
+    "skill" in step && !waiting.some((wait) => wait.step === step.id)
+      ? { skill: step.skill, args: step.params as JsonObject }
+      : [],
   );
 };
 const planWithTools: Planner = async (...given) => {
-  const peer: { planWithTools: Planner } = await import(new URL("../peers/ai-sdk-plan.ts", import.meta.url).href);
+  const peer: { planWithTools: Planner } = await import(
+    new URL("../peers/ai-sdk-plan.ts", import.meta.url).href
+  );
   return peer.planWithTools(...given);
 };
 const planners = Object.entries({ skillwinch: planWithSkillwinch, ai_sdk: planWithTools }).filter(

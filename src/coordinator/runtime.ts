@@ -12,6 +12,7 @@ import type { Store } from "../journal/store.ts";
 import { openLibrary } from "../library/library.ts";
 import { resolveModel } from "../model/providers.ts";
 import type { ChatModel, SdkModel } from "../model/types.ts";
+import { isSmallModel } from "../planner/guided/small-models.ts";
 import { ENRICHMENT_FILE } from "../router/enrichment.ts";
 import { createRouter } from "../router/router.ts";
 import { createSandbox } from "../sandbox/sandbox.ts";
@@ -102,6 +103,7 @@ export function openRuntime(options: SkillwinchOptions): Runtime {
     executor,
     model,
     tokenBudget,
+    guided: settings.planning === "auto" ? isSmallModel(model?.id ?? "") : settings.planning === "guided",
     maxReplans,
   };
   const driver = traced(openDriver(settings, store, services), settings);

@@ -106,6 +106,10 @@ export const SETTINGS = {
   user: { kind: text },
   role: { kind: text },
   tokenBudget: { kind: count(1), default: 32_000 },
+  planning: {
+    kind: textThat("auto, whole or guided", (value) => ["auto", "whole", "guided"].includes(value)),
+    default: "auto",
+  },
   maxReplans: { kind: count(0), default: 3 },
   maxWorkers: { kind: count(1) },
   deadlineSeconds: { kind: seconds },

@@ -66,7 +66,7 @@ export function localTime(now: Date, zone: string): string {
 /** The distinct dates that a text names beyond doubt, as ISO dates. */
 export function datesIn(text: string, now: Date, zone: string): string[] {
   if (OFFSET.test(text.replace(RELATIVE, " "))) return [];
-  const rest = WRITTEN.reduce((left, form) => left.replace(form, " "), text);
+  const rest = withoutDates(text);
   if (UNCLEAR.some((form) => form.test(rest)) || (rest === text && WEEKDAY.test(text))) return [];
   const dates = new Set<string>();
   for (const { groups } of WRITTEN.flatMap((form) => [...text.matchAll(form)])) {
@@ -83,4 +83,13 @@ export function datesIn(text: string, now: Date, zone: string): string[] {
     dates.add(isoDate(year, month, day + (DAYS_FROM_TODAY[word.toLowerCase()] ?? 0)));
   }
   return [...dates];
+}
+
+/** Whether a text speaks of a day in words, clearly or not. */
+export function mentionsTime(text: string): boolean {
+  return text.search(RELATIVE) >= 0 || [...UNCLEAR, WEEKDAY, OFFSET].some((form) => form.test(text));
+}
+
+export function withoutDates(text: string): string {
+  return WRITTEN.reduce((left, form) => left.replace(form, " "), text);
 }

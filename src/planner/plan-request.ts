@@ -3,6 +3,7 @@ import type { EventBody, Routing } from "../journal/events.ts";
 import type { RunLog } from "../journal/log.ts";
 import type { SkillStep } from "../plan/types.ts";
 import { freshId } from "./arrange.ts";
+import { planGuided } from "./guided/plan.ts";
 import { type Proposal, planWithModel } from "./model-plan.ts";
 import { Planning, refuseFaults } from "./planning.ts";
 import { rulesSettle, ruleTarget } from "./rules.ts";
@@ -34,7 +35,7 @@ export async function planRequest(
     named_files: await storeWrittenFiles(prepared, services),
     dropped: proposal.dropped,
     questions: prepared.problems.flatMap((problem) => problem.question ?? []),
-    replans: services.model ? services.maxReplans : 0,
+    replans: services.model && !services.guided ? services.maxReplans : 0,
   };
 }
 
@@ -82,6 +83,7 @@ async function planAfresh(planning: Planning): Promise<Proposal | undefined> {
       ? await planning.route(input.request.slice(0, MAX_ROUTED_PASTE))
       : routing;
   const offered = planning.offer([...wider.confident, ...wider.shortlist]);
+  if (services.guided) return planGuided(planning, model, wider, offered);
   if (commanded) {
     const proposal = await planWithModel(planning, model, [...new Set([commanded, ...offered])]);
     return proposal.prepared.plan.steps.length > 0 ? proposal : ruled(commanded.name);

@@ -15,7 +15,15 @@ params: only values that the user gave; leave out the rest. A file is its name. 
 needs: the earlier step ids and attachment names that the step must read.
 Add "then":"replan" if what follows depends on the step's result.`;
 
-function describeRequest({ input, log }: Planning, budget: number): string {
+interface Extras {
+  /** Gives the blocks that follow the request, within the tokens that are left. */
+  state?: (budget: number) => string[];
+  /** Is shown in place of the whole request. */
+  part?: string;
+}
+
+function describeRequest({ input, log }: Planning, budget: number, part = input.brief): string {
+  if (part !== input.brief) return `Request: ${part}`;
   if (input.brief === input.request) return `Request: ${input.request}`;
   if (estimateTokens(input.request) <= budget / 2) return `Request: ${input.request}`;
   log.emit({
@@ -28,15 +36,12 @@ function describeRequest({ input, log }: Planning, budget: number): string {
   return `Request: ${input.brief}\nIt begins, before the paste is cut: ${input.request.slice(0, PREVIEW_LENGTH)}`;
 }
 
-/**
- * The planner's message: what changes least comes first, so that providers can cache it.
- * `state` gives the blocks that follow the request, within the tokens that are left.
- */
-export function planningMessage(
+/** What the planner is shown. What changes least comes first, so that providers can cache it. */
+export function planningBlocks(
   planning: Planning,
   skills: Skill[],
-  state: (budget: number) => string[] = () => [],
-): string {
+  { state = () => [], part }: Extras = {},
+): { head: string[]; rest: string[] } {
   const { input, environment, services, log, given } = planning;
   const budget = Math.floor(services.tokenBudget * (1 - RESERVED_SHARE));
   const weekday = environment.now.toLocaleDateString("en-US", {
@@ -57,7 +62,7 @@ export function planningMessage(
   ];
   const head = [describeSkills(skills), facts.filter(Boolean).join("\n")];
   const request = [
-    describeRequest(planning, budget),
+    describeRequest(planning, budget, part),
     ...input.replies.map((reply) => `The user then added: ${reply}`),
   ];
   const fixed = tokensIn([...head, ...request]);
@@ -67,5 +72,14 @@ export function planningMessage(
     source: "planner",
     emit: log.emit,
   });
-  return [...head, ...history, ...request, ...tail].filter(Boolean).join("\n\n");
+  return { head, rest: [...history, ...request, ...tail] };
+}
+
+export function joinBlocks(blocks: string[]): string {
+  return blocks.filter(Boolean).join("\n\n");
+}
+
+export function planningMessage(planning: Planning, skills: Skill[], extras?: Extras): string {
+  const { head, rest } = planningBlocks(planning, skills, extras);
+  return joinBlocks([...head, ...rest]);
 }

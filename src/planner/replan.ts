@@ -130,7 +130,7 @@ export async function replan(
     {
       purpose: "replan",
       system: systemFor(choices),
-      messages: [{ role: "user", content: planningMessage(planning, skills, state) }],
+      messages: [{ role: "user", content: planningMessage(planning, skills, { state }) }],
       schema: {
         name: "replan",
         schema: {

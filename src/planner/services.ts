@@ -11,5 +11,7 @@ export interface PlannerServices {
   model: ChatModel | undefined;
   /** How many tokens one prompt may hold. */
   tokenBudget: number;
+  /** The model answers one small question at a time, and never writes a whole plan. */
+  guided: boolean;
   maxReplans: number;
 }

@@ -9,7 +9,7 @@ const TEXT: JsonSchema = { type: "string" };
  * Only what shapes a value: the prompt has the descriptions, and the plan check has the last word.
  * Nothing is required, so that a model leaves out what it doesn't know and the user is asked.
  */
-function skeleton(schema: JsonSchema, depth: number): JsonSchema {
+export function skeleton(schema: JsonSchema, depth: number): JsonSchema {
   if (Array.isArray(schema.enum)) return { enum: schema.enum };
   const types = typesOf(schema);
   const shape: JsonSchema = types.length === 0 ? {} : { type: types.length === 1 ? (types[0] ?? "") : types };

@@ -4,6 +4,7 @@ import { skillSteps } from "../plan/addresses.ts";
 import type { PreparedPlan } from "../plan/prepare.ts";
 import type { Plan, Question, SkillStep } from "../plan/types.ts";
 import { fits, isFileParam, withValues } from "./fill-params.ts";
+import { fillStep } from "./guided/fill.ts";
 import { type Proposal, planWithModel } from "./model-plan.ts";
 import type { Planning } from "./planning.ts";
 
@@ -12,7 +13,7 @@ const LABEL = /(?<=^|[\s,;，；])([\p{L}\p{N}_-]+)[ \t]?[=:：]/gu;
 /** Goes on from a plan that asked for values. Only a reply in words takes a model. */
 export async function takeAnswers(planning: Planning, plan: Plan, dropped: Dropped[]): Promise<Proposal> {
   const { record } = planning.log;
-  const { model, router } = planning.services;
+  const { model, router, guided } = planning.services;
   const prepare = (steps: SkillStep[]): PreparedPlan => planning.prepare(plan, planning.complete(steps));
   const steps = [...skillSteps(plan.steps)].map((step) => withNewAttachments(step, planning));
   const named = prepare(steps);
@@ -20,6 +21,15 @@ export async function takeAnswers(planning: Planning, plan: Plan, dropped: Dropp
   const open = named.problems.flatMap((problem) => problem.question ?? []);
   if (reply === undefined || open.length === 0) return { prepared: named, dropped };
   const routing = await router.route(planning.shelf.snapshot, reply, { role: planning.environment.role });
+  if (model && guided) {
+    const filled: SkillStep[] = [];
+    for (const step of steps) {
+      const asked = open.some((question) => question.step === step.id);
+      const [first = step] = asked ? await fillStep(planning, model, planning.fill(step, reply)) : [];
+      filled.push(first);
+    }
+    return { prepared: prepare(filled), dropped };
+  }
   if (model) {
     // The user may have turned to something else, which the planned skills alone couldn't serve.
     const others = planning.offer(routing.decision === "none" ? [] : routing.shortlist);

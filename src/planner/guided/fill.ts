@@ -1,0 +1,92 @@
+import type { JsonObject } from "../../base/json.ts";
+import { coerce, propertiesOf, requiredOf } from "../../base/schema.ts";
+import type { ChatModel } from "../../model/types.ts";
+import type { SkillStep } from "../../plan/types.ts";
+import type { Skill } from "../../skill/manifest.ts";
+import { fits, withValues } from "../fill-params.ts";
+import type { Planning } from "../planning.ts";
+import { MAX_PLAN_STEPS } from "../step-schema.ts";
+import { groundedParams } from "./grounding.ts";
+import { extractEach, extractParams } from "./questions.ts";
+import { laterItems, listsMore, textsOf } from "./repeats.ts";
+
+export function missingFrom(params: JsonObject, { input_schema }: Skill): string[] {
+  const properties = propertiesOf(input_schema);
+  return requiredOf(input_schema).filter(
+    (name) => !(name in params) && properties[name]?.default === undefined,
+  );
+}
+
+/** What is left of a model's parameters once they are held to the user's words and to the skill's schema. */
+function checked(written: JsonObject, skill: Skill, part: string, { input }: Planning): JsonObject {
+  const schema = skill.input_schema ?? {};
+  const said = [
+    ...input.history.map(({ content }) => content),
+    part === input.brief ? input.request : part,
+    ...input.replies,
+    ...[...input.attachments, ...input.earlierFiles].map(({ name }) => name),
+  ];
+  const grounded = coerce(groundedParams(written, skill, said.join("\n")), schema) as JsonObject;
+  return Object.fromEntries(
+    Object.entries(grounded).filter(
+      ([name, value]) => name in propertiesOf(schema) && fits(schema, name, value),
+    ),
+  );
+}
+
+/** Each has to be whole, and to use something of the request that no call before it has. */
+async function furtherCalls(
+  planning: Planning,
+  model: ChatModel,
+  skill: Skill,
+  part: string,
+  first: JsonObject,
+) {
+  const used = new Set(textsOf(first));
+  const calls: JsonObject[] = [];
+  const required = requiredOf(skill.input_schema);
+  /** What is said once holds for every item. */
+  const shared = Object.fromEntries(Object.entries(first).filter(([name]) => required.includes(name)));
+  function add(written: JsonObject): boolean {
+    const params = { ...shared, ...checked(written, skill, part, planning) };
+    const fresh = textsOf(params).filter((text) => !used.has(text) && part.includes(text));
+    for (const text of fresh) used.add(text);
+    return fresh.length > 0 && calls.push(params) > 0;
+  }
+
+  // The model does better on one item at a time, where each has sentences of its own.
+  for (let rest = laterItems(first, part); rest && calls.length < MAX_PLAN_STEPS; ) {
+    if (!add(await extractParams(planning, model, skill, rest))) break;
+    rest = laterItems(calls.at(-1) ?? first, rest);
+  }
+  if (calls.length === 0 && listsMore(first, part))
+    for (const written of (await extractEach(planning, model, skill, part)).slice(1)) add(written);
+  return calls;
+}
+
+/** The step with what the model finds for its open parameters, and a copy for each further call. */
+export async function fillStep(
+  planning: Planning,
+  model: ChatModel,
+  step: SkillStep,
+  part = planning.input.brief,
+): Promise<SkillStep[]> {
+  const { brief } = planning.input;
+  const skill = planning.shelf.lookup(step.skill);
+  if (!skill || Object.keys(propertiesOf(skill.input_schema)).every((name) => name in step.params))
+    return [step];
+  const read = async (text: string) =>
+    checked(await extractParams(planning, model, skill, text), skill, text, planning);
+  const filled = (values: JsonObject) =>
+    withValues(step, Object.fromEntries(Object.entries(values).filter(([name]) => !(name in step.params))));
+
+  const first = await read(part);
+  const missing = missingFrom(filled(first).params, skill);
+  if (missing.length === 0)
+    return [first, ...(await furtherCalls(planning, model, skill, part, first))].map(filled);
+  // "The same vehicle" is named in another part of the request.
+  const elsewhere = Object.entries(part === brief ? {} : await read(brief)).filter(([name]) =>
+    missing.includes(name),
+  );
+  return [filled({ ...first, ...Object.fromEntries(elsewhere) })];
+}

@@ -1,0 +1,72 @@
+import { propertiesOf } from "../../base/schema.ts";
+import type { Dropped, Routing } from "../../journal/events.ts";
+import type { ChatModel } from "../../model/types.ts";
+import type { SkillStep } from "../../plan/types.ts";
+import { readsProse, type Skill } from "../../skill/manifest.ts";
+import { freshId } from "../arrange.ts";
+import type { Proposal } from "../model-plan.ts";
+import type { Planning } from "../planning.ts";
+import { MAX_PLAN_STEPS } from "../step-schema.ts";
+import { fillStep, missingFrom } from "./fill.ts";
+import { chooseSkill } from "./questions.ts";
+import { findWishes, type Wish } from "./wishes.ts";
+
+/** A required value that nobody gave comes from an earlier step whose result has a field of that name. */
+function withEarlierResults(step: SkillStep, earlier: SkillStep[], { shelf }: Planning): SkillStep {
+  const skill = shelf.lookup(step.skill);
+  const references = (skill ? missingFrom(step.params, skill) : []).flatMap((name) => {
+    const source = earlier.findLast((each) => name in propertiesOf(shelf.lookup(each.skill)?.output_schema));
+    return source ? [[name, `{{steps.${source.id}.data.${name}}}`]] : [];
+  });
+  return { ...step, params: { ...step.params, ...Object.fromEntries(references) } };
+}
+
+/** A doubtful skill for which the request gives nothing that it needs was most likely only mentioned. */
+function isUnfounded({ skill: name, params }: SkillStep, { shelf }: Planning): boolean {
+  const skill = shelf.lookup(name);
+  return skill !== undefined && Object.keys(params).length === 0 && missingFrom(params, skill).length > 0;
+}
+
+/** Plans for a model too small to write a plan: the router finds the steps, and the model fills in one at a time. */
+export async function planGuided(
+  planning: Planning,
+  model: ChatModel,
+  routing: Routing,
+  offered: Skill[],
+): Promise<Proposal> {
+  const chosen: SkillStep[] = [];
+  const wishes = new Map<string, Wish>();
+  const found = await findWishes(planning, routing, offered);
+  for (const wish of found) {
+    const skill = wish.certain ? wish.skills[0] : await chooseSkill(planning, model, wish.skills, wish.text);
+    if (!skill || chosen.some((step) => step.skill === skill.name)) continue;
+    const step: SkillStep = { id: freshId(skill.name, chosen), skill: skill.name, params: {} };
+    if (found.length > 1 && readsProse(skill) && wish.text !== planning.input.brief)
+      step.sub_task = wish.text;
+    chosen.push(planning.fill(step, wish.text));
+    wishes.set(step.id, wish);
+  }
+
+  const steps: SkillStep[] = [];
+  const dropped: Dropped[] = [];
+  const outline = planning.complete(chosen);
+  for (const step of outline) {
+    const wish = wishes.get(step.id);
+    const calls = (await fillStep(planning, model, step, wish?.text)).map((call) =>
+      withEarlierResults(call, steps, planning),
+    );
+    if (
+      wish &&
+      !wish.certain &&
+      chosen.length - dropped.length > 1 &&
+      isUnfounded(calls[0] ?? step, planning)
+    ) {
+      dropped.push({ skill: step.skill, sub_task: wish.text, confidence: 0 });
+      continue;
+    }
+    for (const call of calls)
+      steps.push(call === calls[0] ? call : { ...call, id: freshId(step.id, [...outline, ...steps]) });
+  }
+  const head = { intent: planning.input.brief.slice(0, 200), origin: "model" } as const;
+  return { prepared: planning.prepare(head, planning.complete(steps.slice(0, MAX_PLAN_STEPS))), dropped };
+}

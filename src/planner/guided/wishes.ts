@@ -1,0 +1,95 @@
+import { languageOf } from "../../base/language.ts";
+import type { Routing } from "../../journal/events.ts";
+import type { Skill } from "../../skill/manifest.ts";
+import type { Planning } from "../planning.ts";
+import { sentencesIn } from "./sentences.ts";
+
+/** One thing that a request asks for. */
+export interface Wish {
+  /** Best first. One of them serves it. */
+  skills: Skill[];
+  /** The router is confident of it. */
+  certain: boolean;
+  /** The request without the sentences that belong to other wishes. */
+  text: string;
+}
+
+/** A small model takes whatever it is offered, so the router decides whether any skill applies. */
+const LEAST_CONFIDENCE = { request: 0.4, sentence: 0.75 };
+/** The share of the best score that makes a skill a rival. */
+const RIVAL = 0.8;
+/** A description may be in both languages, and a Chinese one may hold an English name. */
+const WRITTEN_IN = { en: /(?:[a-z]+ ){2}[a-z]/i, zh: /\p{Script=Han}/u };
+const MOST_RIVALS = 3;
+const MOST_SENTENCES = 40;
+
+interface Sentence {
+  text: string;
+  confidence: number;
+  /** Its best skill and that one's rivals. */
+  leaders: string[];
+}
+
+async function sentencesOf({ input, services, shelf, environment }: Planning): Promise<Sentence[]> {
+  const texts = sentencesIn(input.brief);
+  if (texts.length < 2 || texts.length > MOST_SENTENCES) return [];
+  return Promise.all(
+    texts.map(async (text) => {
+      const routing = await services.router.route(shelf.snapshot, text, { role: environment.role });
+      const rivals = routing.candidates.filter(({ score }) => score >= RIVAL).map(({ skill }) => skill);
+      return {
+        text,
+        confidence: routing.confidence,
+        leaders: [...new Set([...routing.confident, ...rivals])],
+      };
+    }),
+  );
+}
+
+/** What the request asks for, in its own order, among the skills that were routed for it. */
+export async function findWishes(planning: Planning, routing: Routing, offered: Skill[]): Promise<Wish[]> {
+  const { brief, request } = planning.input;
+  const named = (names: string[]) =>
+    names.flatMap((name) => offered.find((skill) => skill.name === name) ?? []);
+  const sentences = routing.decision === "pick" ? [] : await sentencesOf(planning);
+  const wishes = named(routing.confident).map(
+    (skill): Wish => ({ skills: [skill], certain: true, text: brief }),
+  );
+  const wishFor = ({ leaders }: Sentence) =>
+    named(leaders).flatMap((skill) => wishes.find(({ skills }) => skills.includes(skill)) ?? [])[0];
+
+  for (const sentence of sentences.toSorted((a, b) => b.confidence - a.confidence)) {
+    const skills = named(sentence.leaders).slice(0, MOST_RIVALS);
+    const isNew = skills[0]?.name === sentence.leaders[0] && !wishFor(sentence);
+    if (isNew && skills.length > 0 && sentence.confidence >= LEAST_CONFIDENCE.sentence)
+      wishes.push({ skills, certain: false, text: brief });
+  }
+  if (wishes.length === 0) {
+    // Words say nothing about a skill in another language, so there the model is the only judge.
+    const skills = named(routing.shortlist).filter(
+      ({ description }) =>
+        routing.confidence >= LEAST_CONFIDENCE.request || !WRITTEN_IN[languageOf(brief)].test(description),
+    );
+    return skills.length > 0 ? [{ skills: skills.slice(0, MOST_RIVALS), certain: false, text: brief }] : [];
+  }
+
+  // A sentence that asks for nothing goes with the one before it, and any at the start with all.
+  let current: Wish | undefined;
+  const owners = sentences.map((sentence) => {
+    if (sentence.confidence >= LEAST_CONFIDENCE.sentence) current = wishFor(sentence) ?? current;
+    return current;
+  });
+  const mentions = (wish: Wish, { leaders }: Sentence) =>
+    wish.skills.some(({ name }) => leaders.includes(name));
+  // Any wish may need what was pasted.
+  for (const wish of wishes.filter((each) => owners.includes(each) && brief === request)) {
+    const own = sentences.filter((each, at) => (owners[at] ?? wish) === wish || mentions(wish, each));
+    wish.text = own
+      .map(({ text }) => text)
+      .join("")
+      .trim();
+  }
+  const position = (wish: Wish) =>
+    owners.includes(wish) ? owners.lastIndexOf(wish) : sentences.findIndex((each) => mentions(wish, each));
+  return wishes.sort((a, b) => position(a) - position(b));
+}
