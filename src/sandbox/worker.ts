@@ -8,6 +8,7 @@ import { type Confined, describeEnding, letGo } from "./launch.ts";
 import type { Pooled } from "./pool-types.ts";
 import { type Answer, type Call, INBOX_FD, lineReader, MAX_MESSAGE_BYTES, OUTBOX_FD } from "./protocol.ts";
 import type { CodeOutcome } from "./types.ts";
+import { Vigil } from "./vigil.ts";
 
 const START_LIMIT_MS = 60_000;
 const GRACE_MS = 250;
@@ -31,6 +32,7 @@ export class Worker implements Pooled {
   readonly #process: Confined;
   readonly #inbox: Socket;
   readonly #outbox: Socket;
+  readonly #vigil = new Vigil();
   #onReady: (() => void) | undefined;
   #current:
     | { id: number; listener: Listener; finish(outcome: CodeOutcome): void; aborted?: true }
@@ -104,6 +106,7 @@ export class Worker implements Pooled {
     onStart?.();
     return new Promise((resolve) => {
       const finish = (outcome: CodeOutcome) => {
+        this.#vigil.end();
         this.#current = undefined;
         this.lastEndedAt = performance.now();
         this.#process.watch?.turn(false, this.lastEndedAt);
@@ -116,6 +119,7 @@ export class Worker implements Pooled {
       this.#process.watch?.turn(true, performance.now());
       this.#outbox.ref();
       if (this.usable) this.#inbox.write(`${line}\n`);
+      this.#vigil.begin();
     });
   }
 

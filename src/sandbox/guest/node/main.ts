@@ -1,6 +1,7 @@
 import { Writable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Call, Done } from "../../protocol.ts";
+import { Vigil } from "../../vigil.ts";
 import { awaitsAnswers, listen, send, sendLine } from "./channel.ts";
 import { contextOf } from "./context.ts";
 import { failureFrom } from "./failure.ts";
@@ -37,9 +38,11 @@ async function comesToRest(): Promise<boolean> {
   return isAtRest();
 }
 
+const vigil = new Vigil();
 let endCall = () => {};
 
 async function serve(call: Call): Promise<void> {
+  vigil.end();
   const { context, end } = contextOf(call);
   endCall = end;
   const done: Done = { type: "done", call: call.id, ms: 0, reusable: false };
@@ -63,6 +66,7 @@ async function serve(call: Call): Promise<void> {
   end();
   done.reusable = module !== undefined && (isAtRest() || (await comesToRest())) && !leftSomething();
   sendLine(`${JSON.stringify(done).slice(0, -1)},"value":${json}}`);
+  vigil.begin();
 }
 
 listen(serve, () => endCall());
