@@ -17,11 +17,7 @@ export interface Batch {
 
 /** Cuts from the leaves up, so a value is cut the same way wherever it appears, whole or as a field. */
 export function packBatch(events: RunEvent[]): Batch {
-  const texts = events.map((event) => JSON.stringify(event));
-  const json = `[${texts.join()}]`;
   const large = new Map<string, string>();
-  if (texts.every((text) => Buffer.byteLength(text) < LARGE_BYTES)) return { text: `[${json},[]]`, large };
-
   const holes: Hole[] = [];
   const path: string[] = [];
   /** Takes the large parts out of `value`, and gives the rough size of what is left. */
@@ -50,9 +46,14 @@ export function packBatch(events: RunEvent[]): Batch {
     }
     return size;
   }
-  const copy = JSON.parse(json) as Json;
-  cut(copy);
-  return { text: JSON.stringify([copy, holes] satisfies Packed), large };
+  const texts = events.map((event, index) => {
+    const text = JSON.stringify(event);
+    if (text.length < LARGE_BYTES / 3 || Buffer.byteLength(text) < LARGE_BYTES) return text;
+    const holder: JsonObject = { [index]: JSON.parse(text) };
+    cut(holder);
+    return JSON.stringify(holder[index]);
+  });
+  return { text: `[[${texts.join()}],${JSON.stringify(holes)}]`, large };
 }
 
 /** Gives a function that unpacks batches of one run. Each large value is loaded once, and shared. */
