@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
 import { messageOf, SkillwinchError } from "./errors.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "./json.ts";
@@ -44,17 +45,35 @@ const draft7 = validatorFor("ajv");
 const draft2020 = validatorFor("ajv/dist/2020.js");
 const compiled = new WeakMap<JsonSchema, ValidateFunction>();
 
+/** Generated schemas often give a text field the default `null`, which would fail every call that leaves it out. */
+function withoutMisfitDefault(_key: string, node: Json): Json {
+  // Under `properties`, both words may be the names of fields.
+  if (!isObject(node) || node.default === undefined || isObject(node.type)) return node;
+  const { default: value, ...rest } = node;
+  const kind = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+  const types = typesOf(node);
+  const hasType =
+    types.length === 0 ||
+    types.includes(kind) ||
+    (kind === "null" && node.nullable === true) ||
+    (types.includes("integer") && Number.isInteger(value));
+  const isListed = !Array.isArray(node.enum) || node.enum.some((each) => isDeepStrictEqual(each, value));
+  return hasType && isListed ? node : rest;
+}
+
 /** Throws `SCHEMA_INVALID` when the schema itself is wrong. */
 export function compileSchema(schema: JsonSchema): ValidateFunction {
   let check = compiled.get(schema);
   if (check) return check;
-  const ajv = /"prefixItems"|draft\/20(19|20)/.test(JSON.stringify(schema)) ? draft2020() : draft7();
+  const text = JSON.stringify(schema, withoutMisfitDefault);
+  const usable = JSON.parse(text) as JsonSchema;
+  const ajv = /"prefixItems"|draft\/20(19|20)/.test(text) ? draft2020() : draft7();
   try {
-    check = ajv.compile(schema);
+    check = ajv.compile(usable);
   } catch (error) {
     throw new SkillwinchError("SCHEMA_INVALID", `The schema is invalid: ${messageOf(error)}`);
   } finally {
-    ajv.removeSchema(schema);
+    ajv.removeSchema(usable);
   }
   compiled.set(schema, check);
   return check;

@@ -406,3 +406,18 @@ describe("control", () => {
     expect([await turns("ann"), await turns("ann"), await turns("bo")]).toEqual([0, 2, 0]);
   });
 });
+
+test("ignores a default that doesn't fit its own parameter", async () => {
+  const properties = {
+    note: { type: "string", default: null },
+    size: { enum: ["S", "M"], default: "any" },
+    count: { type: "integer", default: 2 },
+  };
+  const { skill, calls } = counted({
+    name: "pack",
+    description: "Packs.",
+    input_schema: takes(properties, []),
+  });
+  expect((await openInstance({ define: [skill] }).call("pack", {})).status).toBe("success");
+  expect(calls).toEqual([{ count: 2 }]);
+});
