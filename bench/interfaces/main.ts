@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { createSkillwinch } from "skillwinch";
+import { launchChromium } from "../../test/support/chromium.ts";
 import { env, interleave, type Turn } from "../compare/processes.ts";
 import { timeOnce } from "../timing.ts";
 import { type Project, projectOf } from "./project.ts";
@@ -56,7 +57,7 @@ async function served({
   request,
   runId,
   params,
-}: Project): Promise<Record<"http" | "mcp", Features>> {
+}: Project): Promise<Record<"http" | "mcp" | "studio", Features>> {
   const args = [CLI, "serve", "--json", "--port", "0"];
   const server = spawn(process.execPath, args, {
     cwd: dir,
@@ -83,7 +84,29 @@ async function served({
   );
   const tool = (name: string, input: Record<string, unknown>) => async () =>
     ok(!(await client.callTool({ name, arguments: input })).isError);
+  const browser = await launchChromium();
+  closers.unshift(() => browser.close());
+  const page = await browser.newPage({ reducedMotion: "reduce" });
+  await page.goto(`${url}/#token=${TOKEN}`);
+  const opened = (place: string) => async () => {
+    await page.goto("about:blank");
+    await page.goto(`${url}/#/${place}`);
+    await page.waitForFunction('document.querySelector("main h1") && !document.querySelector(".loading")');
+    ok((await page.getByRole("alert").count()) === 0, `The page ${place} shows an error.`);
+  };
+  const places = [
+    "ask",
+    "runs",
+    `runs/${runId}`,
+    "approvals",
+    "skills",
+    "routing",
+    "workflows",
+    "workflows/close",
+    "charts",
+  ];
   return {
+    studio: Object.fromEntries(places.map((place) => [`page ${place.replace(runId, "RUN")}`, opened(place)])),
     http: {
       list: sent("skills"),
       route: sent("route", { request: query }),
@@ -121,7 +144,9 @@ try {
   for (const [through, features] of Object.entries(usual)) {
     for (const [feature, work] of Object.entries(features)) {
       const turns = { usual: timed(work), large: timed(large[through]?.[feature]) };
-      const medians = await (through === "command" ? interleave(turns, 3) : interleave(turns, 11, 6));
+      const medians = await (["command", "studio"].includes(through)
+        ? interleave(turns, 3, 1)
+        : interleave(turns, 11, 6));
       rows[feature] = { ...rows[feature], [through]: `${medians.usual.ms} / ${medians.large.ms}` };
     }
   }

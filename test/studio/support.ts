@@ -1,6 +1,6 @@
-import { execFileSync } from "node:child_process";
-import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+import type { Browser, Locator, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { launchChromium } from "../support/chromium.ts";
 import { skillwinch, startCommand } from "../support/command.ts";
 import { lacks } from "../support/programs.ts";
 
@@ -10,20 +10,10 @@ const PATIENCE = { timeout: 30_000 };
 
 let browser: Browser;
 
-/** Call in a suite. The flags keep Chromium from calling its makers' servers. */
+/** Call in a suite. */
 export function useChromium(): void {
   beforeAll(async () => {
-    browser = await chromium.launch({
-      executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-      args: [
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-      ],
-    });
+    browser = await launchChromium();
   });
   afterAll(() => browser?.close());
 }
