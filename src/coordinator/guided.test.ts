@@ -21,7 +21,7 @@ it("asks for one skill's values at a time, from that skill's own sentences", asy
   expect(run.status).toBe("success");
   expect(calls).toMatchObject({ seeds: [{ plant: "basil", packets: 3 }], tides: [{ harbour: "Brest" }] });
   expect(calls.seeds[0]).not.toHaveProperty("coupon");
-  expect(JSON.stringify(model.requests[1])).not.toMatch(/basil|price-seeds|Plymouth/);
+  expect(JSON.stringify(model.requests[1])).not.toMatch(/basil|price-seeds/);
 });
 
 it("asks the user for a required value that the model made up, and takes it from the reply", async () => {
@@ -65,4 +65,17 @@ it("offers nothing for a request that the router finds no skill for", async () =
   const { winch, model } = open();
   expect((await winch.ask("Who painted the ceiling of that chapel in Rome?")).status).toBe("no_skill");
   expect(model.requests.map(({ purpose }) => purpose)).toEqual(["answer"]);
+});
+
+it("fills in a skill that is called by name, even one that no model may choose", async () => {
+  const files = {
+    "skills/greet/skill.yaml":
+      "name: greet\ndescription: Greets.\ndisable-model-invocation: true\ninput_schema: { properties: { who: { type: string } }, required: [who] }\n",
+    "skills/greet/main.ts": "export const run = ({ who }) => ({ who });\n",
+  };
+  const model = scriptedModel({ plan: { json: { who: "Mei" } } });
+  const { plan } = await openInstance({ model, planning: "guided" }, files).ask("/greet say hello to Mei", {
+    planOnly: true,
+  });
+  expect(plan?.steps).toMatchObject([{ skill: "greet", params: { who: "Mei" } }]);
 });

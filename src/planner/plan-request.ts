@@ -82,10 +82,11 @@ async function planAfresh(planning: Planning): Promise<Proposal | undefined> {
     routing.decision === "none" && input.brief !== input.request
       ? await planning.route(input.request.slice(0, MAX_ROUTED_PASTE))
       : routing;
-  const offered = planning.offer([...wider.confident, ...wider.shortlist]);
+  const routed = planning.offer([...wider.confident, ...wider.shortlist]);
+  const offered = commanded ? [...new Set([commanded, ...routed])] : routed;
   if (services.guided) return planGuided(planning, model, wider, offered);
   if (commanded) {
-    const proposal = await planWithModel(planning, model, [...new Set([commanded, ...offered])]);
+    const proposal = await planWithModel(planning, model, offered);
     return proposal.prepared.plan.steps.length > 0 ? proposal : ruled(commanded.name);
   }
   const first = await planWithModel(planning, model, offered);

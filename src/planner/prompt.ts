@@ -20,6 +20,8 @@ interface Extras {
   state?: (budget: number) => string[];
   /** Is shown in place of the whole request. */
   part?: string;
+  /** Leaves out the date and time. */
+  timeless?: boolean;
 }
 
 function describeRequest({ input, log }: Planning, budget: number, part = input.brief): string {
@@ -40,7 +42,7 @@ function describeRequest({ input, log }: Planning, budget: number, part = input.
 export function planningBlocks(
   planning: Planning,
   skills: Skill[],
-  { state = () => [], part }: Extras = {},
+  { state = () => [], part, timeless }: Extras = {},
 ): { head: string[]; rest: string[] } {
   const { input, environment, services, log, given } = planning;
   const budget = Math.floor(services.tokenBudget * (1 - RESERVED_SHARE));
@@ -48,12 +50,12 @@ export function planningBlocks(
     weekday: "long",
     timeZone: environment.zone,
   });
-  const takesParams = skills.some((skill) => skill.input_schema);
+  const needsTime = !timeless && skills.some((skill) => skill.input_schema);
   const attachments = input.attachments.map(({ name }) =>
     name === PASTED_NAME ? `${name} (the text pasted in the request)` : name,
   );
   const facts = [
-    takesParams ? `Now: ${weekday} ${localTime(environment.now, environment.zone)} ${environment.zone}` : "",
+    needsTime ? `Now: ${weekday} ${localTime(environment.now, environment.zone)} ${environment.zone}` : "",
     attachments.length > 0 ? `Attachments: ${attachments.join(", ")}` : "",
     input.earlierFiles.length > 0
       ? `Files of earlier turns: ${input.earlierFiles.map(({ name }) => name).join(", ")}`

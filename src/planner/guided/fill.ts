@@ -10,6 +10,8 @@ import { groundedParams } from "./grounding.ts";
 import { extractEach, extractParams } from "./questions.ts";
 import { laterItems, listsMore, textsOf } from "./repeats.ts";
 
+const LONGEST_LIST = 8000;
+
 export function missingFrom(params: JsonObject, { input_schema }: Skill): string[] {
   const properties = propertiesOf(input_schema);
   return requiredOf(input_schema).filter(
@@ -39,9 +41,12 @@ async function furtherCalls(
   planning: Planning,
   model: ChatModel,
   skill: Skill,
-  part: string,
+  asked: string,
   first: JsonObject,
 ) {
+  const { brief, request } = planning.input;
+  // A list of items looks like pasted material, which the brief leaves out.
+  const part = asked === brief && request.length < LONGEST_LIST ? request : asked;
   const used = new Set(textsOf(first));
   const calls: JsonObject[] = [];
   const required = requiredOf(skill.input_schema);

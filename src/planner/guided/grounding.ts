@@ -10,7 +10,7 @@ import { numbersSaid } from "./numbers-said.ts";
 const LEAST_SHARE = { required: 0.6, optional: 0.8, description: 0.25 };
 /** A value may be in another unit than the user's: a share for a percentage, seconds for hours. */
 const SCALES = [1, 0.01, 7, 24, 60, 1000, 3600];
-const TIME = /^\d{4}[-/]\d\d|^\d\d?:\d\d/;
+const TIME = /^\d{1,4}[-/]\d\d?[-/]\d|^\d\d?:\d\d/;
 /** A path, an address or an id, which is wrong unless it is exact. */
 const IDENTIFIER = /^(?=[!-~]+$)(?:.*[/@]|[a-z]+[_-]?\d)/i;
 const NEGATION =

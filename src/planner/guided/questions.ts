@@ -1,21 +1,33 @@
 // The two questions that a small model answers well: which of a few skills, and which values for one.
 import { SkillwinchError } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.ts";
+import { languageOf } from "../../base/language.ts";
 import { type JsonSchema, propertiesOf, requiredOf } from "../../base/schema.ts";
 import { recordedModel } from "../../journal/recorded-model.ts";
 import { askForJson } from "../../model/structured.ts";
 import type { ChatModel } from "../../model/types.ts";
 import type { Skill } from "../../skill/manifest.ts";
+import { mentionsTime, withoutDates } from "../dates.ts";
 import type { Planning } from "../planning.ts";
 import { joinBlocks, planningBlocks, planningMessage } from "../prompt.ts";
 import { MAX_PLAN_STEPS, skeleton } from "../step-schema.ts";
 
 const CHOOSE = `Classify the request. Reply as {"skill": NAME}, or {"skill": "none"} if no skill can do it.`;
-const VALUES = `Copy values as the user wrote them, in the format that each param asks for. Use null for a param that the request doesn't give.`;
-const FILL = `Extract the skill's params from the user's request, as JSON on one line. ${VALUES}`;
-const FILL_EACH = `The user's request needs the skill several times. Extract the params for each time, as JSON on one line: {"calls": [{...}, {...}]}. ${VALUES}`;
-const EXAMPLES =
-  /[,，]? ?[(（]?(?:\b(?:e\.g\.|such as|for example|for instance|examples?:|like ['"])|例如|比如|如[：:'"“]).*/is;
+/** Told in English, the model translates Chinese values. */
+const EXTRACT = {
+  en: {
+    once: "Extract the skill's params from the user's request, as JSON on one line.",
+    each: `The user's request needs the skill several times. Extract the params for each time, as JSON on one line: {"calls": [{...}, {...}]}.`,
+    values:
+      "Copy values as the user wrote them, in the format that each param asks for. Use null for a param that the request doesn't give.",
+  },
+  zh: {
+    once: "从用户的请求中提取该技能的参数，输出一行 JSON。",
+    each: `用户的请求需要多次调用该技能。提取每一次的参数，输出一行 JSON：{"calls": [{...}, {...}]}。`,
+    values: "参数值照抄用户的中文原文，不要翻译，并符合参数要求的格式。请求中没有提到的参数填 null。",
+  },
+};
+const WHEN_ABSENT = /(?<=\.) [^.]*\b(?:if|default\w*|no|unspecified)\b[^.]*\.?/gi;
 const MAX_REPLY_TOKENS = 1024;
 
 function closed(properties: JsonObject): JsonSchema {
@@ -73,25 +85,31 @@ export async function chooseSkill(
   return skills.find(({ name }) => name === chosen);
 }
 
-/** A small model would give a parameter's examples or its default, whatever the request says. */
-function withoutExamples({ default: _, ...schema }: JsonSchema): JsonSchema {
+/** A small model would give a parameter's default, whatever the request says. */
+function withoutDefaults({ default: _, ...schema }: JsonSchema): JsonSchema {
   const properties = Object.entries(propertiesOf(schema)).map(([name, each]) => [
     name,
-    withoutExamples(each),
+    withoutDefaults(each),
   ]);
   if (properties.length > 0) schema.properties = Object.fromEntries(properties);
-  if (isObject(schema.items)) schema.items = withoutExamples(schema.items);
-  if (typeof schema.description === "string") schema.description = schema.description.replace(EXAMPLES, "");
+  if (isObject(schema.items)) schema.items = withoutDefaults(schema.items);
+  if (typeof schema.description === "string")
+    schema.description = schema.description.replace(WHEN_ABSENT, "");
   return schema;
 }
 
 /** The skill stays out of the user's message, from which the model copies. */
-function extraction(planning: Planning, skill: Skill, part: string, task: string) {
+function extraction(planning: Planning, skill: Skill, part: string, task: "once" | "each") {
   const { input_schema = {} } = skill;
-  const shown = { ...skill, input_schema: withoutExamples(input_schema) };
-  const { head, rest } = planningBlocks(planning, [shown], { part });
+  const wording = EXTRACT[languageOf(planning.input.brief)];
+  // Shown the date, it fills any open date with it.
+  const timeless = ![part, ...planning.input.replies].some(
+    (text) => mentionsTime(text) && withoutDates(text) === text,
+  );
+  const shown = { ...skill, input_schema: withoutDefaults(input_schema) };
+  const { head, rest } = planningBlocks(planning, [shown], { part, timeless });
   return {
-    system: joinBlocks([task, ...head]),
+    system: joinBlocks([`${wording[task]} ${wording.values}`, ...head]),
     content: joinBlocks(rest),
     schema: everyKey(skeleton(input_schema, 5), input_schema),
   };
@@ -103,7 +121,7 @@ export function extractParams(
   skill: Skill,
   part: string,
 ): Promise<JsonObject> {
-  return ask(planning, model, extraction(planning, skill, part, FILL));
+  return ask(planning, model, extraction(planning, skill, part, "once"));
 }
 
 /** The parameters for each time that the skill is wanted. */
@@ -113,7 +131,7 @@ export async function extractEach(
   skill: Skill,
   part: string,
 ): Promise<JsonObject[]> {
-  const { schema: items, ...prompt } = extraction(planning, skill, part, FILL_EACH);
+  const { schema: items, ...prompt } = extraction(planning, skill, part, "each");
   const schema = closed({ calls: { type: "array", items, minItems: 1, maxItems: MAX_PLAN_STEPS } });
   const { calls } = await ask(planning, model, { ...prompt, schema });
   return Array.isArray(calls) ? calls.filter(isObject) : [];

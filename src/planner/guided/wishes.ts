@@ -2,7 +2,7 @@ import { languageOf } from "../../base/language.ts";
 import type { Routing } from "../../journal/events.ts";
 import type { Skill } from "../../skill/manifest.ts";
 import type { Planning } from "../planning.ts";
-import { sentencesIn } from "./sentences.ts";
+import { isStatement, sentencesIn } from "./sentences.ts";
 
 /** One thing that a request asks for. */
 export interface Wish {
@@ -16,8 +16,8 @@ export interface Wish {
 
 /** A small model takes whatever it is offered, so the router decides whether any skill applies. */
 const LEAST_CONFIDENCE = { request: 0.4, sentence: 0.75 };
-/** The share of the best score that makes a skill a rival. */
-const RIVAL = 0.8;
+/** Shares of the best score: for a skill that a sentence may mean, and for one that the model may choose instead. */
+const RIVAL = { meant: 0.8, chosen: 0.93 };
 /** A description may be in both languages, and a Chinese one may hold an English name. */
 const WRITTEN_IN = { en: /(?:[a-z]+ ){2}[a-z]/i, zh: /\p{Script=Han}/u };
 const MOST_RIVALS = 3;
@@ -28,6 +28,13 @@ interface Sentence {
   confidence: number;
   /** Its best skill and that one's rivals. */
   leaders: string[];
+  tied: string[];
+}
+
+function leadersOf({ candidates }: Routing, share: number): string[] {
+  return candidates
+    .filter(({ score }) => score >= share * (candidates[0]?.score ?? 0))
+    .map(({ skill }) => skill);
 }
 
 async function sentencesOf({ input, services, shelf, environment }: Planning): Promise<Sentence[]> {
@@ -36,10 +43,11 @@ async function sentencesOf({ input, services, shelf, environment }: Planning): P
   return Promise.all(
     texts.map(async (text) => {
       const routing = await services.router.route(shelf.snapshot, text, { role: environment.role });
-      const rivals = routing.candidates.filter(({ score }) => score >= RIVAL).map(({ skill }) => skill);
+      const rivals = leadersOf(routing, RIVAL.meant);
       return {
         text,
-        confidence: routing.confidence,
+        confidence: isStatement(text) ? 0 : routing.confidence,
+        tied: leadersOf(routing, RIVAL.chosen),
         leaders: [...new Set([...routing.confident, ...rivals])],
       };
     }),
@@ -52,26 +60,30 @@ export async function findWishes(planning: Planning, routing: Routing, offered: 
   const named = (names: string[]) =>
     names.flatMap((name) => offered.find((skill) => skill.name === name) ?? []);
   const sentences = routing.decision === "pick" ? [] : await sentencesOf(planning);
-  const wishes = named(routing.confident).map(
-    (skill): Wish => ({ skills: [skill], certain: true, text: brief }),
-  );
+  const meaning = (name: string) => sentences.filter(({ leaders }) => leaders.includes(name));
+  const isOnlyStated = (name: string) =>
+    meaning(name).length > 0 && meaning(name).every(({ text }) => isStatement(text));
+  const asked = routing.confident.filter((name) => !isOnlyStated(name));
+  const wishes = named(asked).map((skill): Wish => ({ skills: [skill], certain: true, text: brief }));
   const wishFor = ({ leaders }: Sentence) =>
     named(leaders).flatMap((skill) => wishes.find(({ skills }) => skills.includes(skill)) ?? [])[0];
 
   for (const sentence of sentences.toSorted((a, b) => b.confidence - a.confidence)) {
-    const skills = named(sentence.leaders).slice(0, MOST_RIVALS);
-    const isNew = skills[0]?.name === sentence.leaders[0] && !wishFor(sentence);
+    const skills = named(sentence.tied).slice(0, MOST_RIVALS);
+    const isNew = skills[0]?.name === sentence.tied[0] && !wishFor(sentence);
     if (isNew && skills.length > 0 && sentence.confidence >= LEAST_CONFIDENCE.sentence)
       wishes.push({ skills, certain: false, text: brief });
   }
   if (wishes.length === 0) {
+    const likely = routing.confidence >= LEAST_CONFIDENCE.request ? leadersOf(routing, RIVAL.chosen) : [];
     // Words say nothing about a skill in another language, so there the model is the only judge.
     const skills = named(routing.shortlist).filter(
-      ({ description }) =>
-        routing.confidence >= LEAST_CONFIDENCE.request || !WRITTEN_IN[languageOf(brief)].test(description),
+      ({ name, description }) => likely.includes(name) || !WRITTEN_IN[languageOf(brief)].test(description),
     );
     return skills.length > 0 ? [{ skills: skills.slice(0, MOST_RIVALS), certain: false, text: brief }] : [];
   }
+
+  if (wishes.length === 1) return wishes;
 
   // A sentence that asks for nothing goes with the one before it, and any at the start with all.
   let current: Wish | undefined;
