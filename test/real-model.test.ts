@@ -30,12 +30,13 @@ describe.skipIf(lacks("llama-server", INSTALL_LINE))("a real small model", { tim
       "Quote the price of 4 seed packets of basil. When is high tide at the harbour of Brest?",
     );
     expect(calls).toMatchObject({ seeds: [{ plant: "basil", packets: 4 }], tides: [{ harbour: "Brest" }] });
-    expect(run).toMatchObject({ status: "success", answer: expect.stringMatching(/14:05|2:05|12/) });
+    expect(run).toMatchObject({ status: "success", answer: expect.stringMatching(/12.*14:05/s) });
   });
 
-  it("takes values from a Chinese request", async () => {
+  it("takes values from a Chinese request, and answers in Chinese", async () => {
     const { winch } = open();
-    const { plan } = await winch.ask("查询 2 包番茄种子的价格", { planOnly: true });
+    const { plan, answer } = await winch.ask("查询 2 包番茄种子的价格");
+    expect(answer).toMatch(/\p{Script=Han}.*\b6\b/su);
     expect(plan?.steps).toMatchObject([
       { skill: "price-seeds", params: { plant: expect.stringContaining("番茄"), packets: 2 } },
     ]);
@@ -52,7 +53,7 @@ describe.skipIf(lacks("llama-server", INSTALL_LINE))("a real small model", { tim
   it("follows an instruction skill", async () => {
     const { winch } = open({
       "skills/capital/SKILL.md":
-        "---\nname: capital\ndescription: Names the capital of a country.\n---\nReply with the capital's name only.\n",
+        "---\nname: capital\ndescription: Names the capital of a country.\n---\nAnswer in one sentence.\n",
     });
     const run = await winch.ask("Name the capital of the country Norway.");
     expect(run).toMatchObject({ steps: [{ skill: "capital" }], answer: expect.stringContaining("Oslo") });

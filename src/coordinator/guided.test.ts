@@ -79,3 +79,13 @@ it("fills in a skill that is called by name, even one that no model may choose",
   });
   expect(plan?.steps).toMatchObject([{ skill: "greet", params: { who: "Mei" } }]);
 });
+
+it("shows the results after the model's prose, and what a skill has worded in place of it", async () => {
+  const { winch } = open({ harbour: "Brest" });
+  expect((await winch.ask("When is high tide at Brest harbour?")).answer).toMatch(/^Done\.\n\n.*14:05/);
+  const define = [
+    { name: "moon", description: "Gives the moon's phase.", run: () => ({}), render: () => "Full." },
+  ];
+  const worded = openInstance({ define, model: scriptedModel([]), planning: "guided" });
+  expect(await worded.ask("/moon")).toMatchObject({ answer: "Full.", usage: { model_calls: 0 } });
+});

@@ -32,5 +32,5 @@ test.each([
   await winch.ask(request, { language: "en" });
   expect(lastPrompt()).toContain("in English");
   await winch.ask(request, { language: "zh" });
-  expect(lastPrompt()).toContain("in Chinese");
+  expect(lastPrompt()).toMatch(/in Chinese|用中文/);
 });

@@ -101,7 +101,7 @@ export async function finishRun(
       const reply = writer && !start.plan_only ? await writePlainReply(writer) : "";
       return end(log, [reply.trim() ? reply : withoutModel(), ...notes], { status });
     }
-    const { parts, unsupported } = await compose(record, writer);
+    const { parts, unsupported } = await compose(record, writer, services.guided);
     if (unsupported.length === 0) return end(log, [...parts, ...notes], { status, error });
     const flag = phrasesFor(record).numbers(unsupported.join(", "));
     return end(log, [...parts, ...notes, flag], { status, error, unsupported_numbers: unsupported });
@@ -120,6 +120,7 @@ export async function finishRun(
 async function compose(
   record: RunRecord,
   writer: Writer | undefined,
+  guided: boolean,
 ): Promise<{ parts: string[]; unsupported: string[] }> {
   const results = (record.plan?.steps ?? []).flatMap(({ id }) => record.resultOf(id) ?? []);
   const successes = results.filter((result) => result.status === "success");
@@ -129,6 +130,9 @@ async function compose(
   if (!writer || successes.length === 0) return { parts: [resultsSoFar(record)], unsupported: [] };
   // What rules have rendered is shown word for word; the model only leads into it.
   const details = successes.some((result) => result.rendered) ? ownTexts(record) : [];
+  // A small model garbles what is already worded, and may leave a result out.
+  if (guided && details.length > 0) return { parts: [resultsSoFar(record)], unsupported: [] };
+  if (guided) details.push(resultsSoFar(record));
   const written = await writeAnswer(writer, details.length > 0);
   if (!written.text.trim()) return { parts: [resultsSoFar(record)], unsupported: [] };
   return { parts: [written.text, ...details], unsupported: written.unsupported };
