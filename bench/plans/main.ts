@@ -7,7 +7,7 @@ import { startRealModel } from "../../scripts/real-model/server.ts";
 import { MODEL_NAME } from "../../scripts/real-model/weights.ts";
 import { newFolder } from "../compare/processes.ts";
 import { seeded } from "../seeded.ts";
-import { type ListedSkill, type Planner, type Row, wrongCalls } from "./score.ts";
+import { type ListedSkill, type Planner, type Row, rightCalls } from "./score.ts";
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -85,7 +85,14 @@ for (const set of flags.sets.split(",")) {
     .map(({ row }) => row);
   const wanted = rows.reduce((sum, row) => sum + (row.params?.length ?? 0), 0);
   for (const [name, plan] of planners) {
-    const score = { rows: rows.length, calls_wanted: wanted, wrong_calls: 0, rows_right: 0, seconds: 0 };
+    const score = {
+      rows: rows.length,
+      calls_wanted: wanted,
+      wrong_calls: 0,
+      made_wrongly: 0,
+      rows_right: 0,
+      seconds: 0,
+    };
     const began = Date.now();
     for (const row of rows) {
       const skills = library.filter((skill) => row.candidates?.includes(skill.name) ?? true);
@@ -94,7 +101,10 @@ for (const set of flags.sets.split(",")) {
         skills,
         flags["base-url"] ?? server?.baseUrl ?? "",
       );
-      const wrong = wrongCalls(row, calls, skills);
+      const right = rightCalls(row, calls, skills);
+      // A call that is missing is wrong too, and so is one too many.
+      const wrong = Math.max(row.params?.length ?? 0, calls.length) - right;
+      score.made_wrongly += calls.length - right;
       score.wrong_calls += wrong;
       if (wrong === 0) score.rows_right++;
       if (flags.verbose)

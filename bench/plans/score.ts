@@ -56,8 +56,8 @@ function fieldsAreRight(
   return Object.keys(given).every(isHarmless) && Object.entries(wanted).every(fits);
 }
 
-/** A call is wrong if its skill or an argument is, and so is one that is missing or one too many. */
-export function wrongCalls({ params: expected = [] }: Row, calls: Call[], skills: ListedSkill[]): number {
+/** How many calls have the right skill and the right arguments. */
+export function rightCalls({ params: expected = [] }: Row, calls: Call[], skills: ListedSkill[]): number {
   const left = [...calls];
   const matched = expected.filter(({ skill, args, accepted }) => {
     const schema = skills.find(({ name }) => name === skill)?.input_schema;
@@ -68,5 +68,5 @@ export function wrongCalls({ params: expected = [] }: Row, calls: Call[], skills
     );
     return position >= 0 && left.splice(position, 1);
   });
-  return Math.max(expected.length, calls.length) - matched.length;
+  return matched.length;
 }

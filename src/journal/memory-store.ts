@@ -19,6 +19,7 @@ function memoryLocks(): Locks {
       return token;
     },
     isHeld: (token) => held.has(token),
+    count: () => held.size,
     drop: (token) => void held.delete(token),
     dropAll: () => held.clear(),
   };

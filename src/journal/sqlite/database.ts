@@ -71,9 +71,9 @@ export class Database {
     if (this.closed) return Promise.reject(storeClosed());
     return new Promise((resolve, reject) => {
       const write = { work, options, askedAt: performance.now(), resolve, reject } as Write;
-      const group = (options.repeatable && this.#gathering) || this.#newGroup();
+      const group = (options.shared && this.#gathering) || this.#newGroup();
       group.writes.push(write);
-      if (!options.repeatable || group.writes.length === MOST_IN_A_COMMIT) group.seal();
+      if (!options.shared || group.writes.length === MOST_IN_A_COMMIT) group.seal();
     });
   }
 
@@ -167,8 +167,8 @@ export class Database {
 interface WriteOptions {
   /** Syncs the write to disk. */
   durable?: boolean;
-  /** The work may be rolled back and run again, so it can share a commit with others. */
-  repeatable?: boolean;
+  /** Waits a turn to share a commit with other runs. The work may be rolled back and run again. */
+  shared?: boolean;
   /** Called before the next write starts. */
   onFailure?: (error: unknown) => void;
 }

@@ -59,7 +59,7 @@ function leaseOn(database: Database, locks: Locks, holding: Holding): Lease {
           if (failure) throw failure;
           insert(sql, { ...holding, lastSeq: first - 1 }, entry);
         },
-        { durable, repeatable: true, onFailure },
+        { durable, shared: locks.count() > 1, onFailure },
       );
       await writing;
       return first;
@@ -90,7 +90,7 @@ export function leasesOn(database: Database, locks: Locks): Pick<Store, "create"
           token ??= locks.take();
           return hold(sql, token);
         },
-        { repeatable: true },
+        { shared: locks.count() > 0 },
       );
     } finally {
       if (token && !holding) locks.drop(token);

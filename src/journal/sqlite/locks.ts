@@ -9,6 +9,8 @@ export interface Locks {
   /** Gives the token of a new lock. */
   take(): string;
   isHeld(token: string): boolean;
+  /** How many have been taken here and not dropped. */
+  count(): number;
   /** Lets go of a lock, or clears away a dead owner's. */
   drop(token: string): void;
   dropAll(): void;
@@ -89,6 +91,7 @@ export function fileLocks(dir: string): Locks {
       const id = TOKEN.exec(token)?.[1];
       return id !== undefined && existsSync(join(dir, token)) && isLocked(id);
     },
+    count: () => held.size,
     drop,
     dropAll() {
       for (const token of held) drop(token);

@@ -10,7 +10,8 @@ import { numbersSaid } from "./numbers-said.ts";
 const LEAST_SHARE = { required: 0.6, optional: 0.8, description: 0.25 };
 /** A value may be in another unit than the user's: a share for a percentage, seconds for hours. */
 const SCALES = [1, 0.01, 7, 24, 60, 1000, 3600];
-const TIME = /^\d{1,4}[-/]\d\d?[-/]\d|^\d\d?:\d\d/;
+const DATE = /^\d{1,4}[-/]\d\d?[-/]\d/;
+const CLOCK = /^(\d\d?):\d\d/;
 /** A path, an address or an id, which is wrong unless it is exact. */
 const IDENTIFIER = /^(?=[!-~]+$)(?:.*[/@]|[a-z]+[_-]?\d)/i;
 const NEGATION =
@@ -60,7 +61,13 @@ class Said {
   }
 
   #groundsText(value: string, { name, schema, required }: Field): boolean {
-    if (TIME.test(value)) return mentionsTime(this.#text) || this.#share(value) > 0;
+    const hour = CLOCK.exec(value)?.[1];
+    if (hour)
+      return (
+        this.#share(value) > 0 ||
+        this.#numbers.some((number) => number <= 24 && number % 12 === Number(hour) % 12)
+      );
+    if (DATE.test(value)) return mentionsTime(this.#text) || this.#share(value) > 0;
     if (/^\d+(\.\d+)?$/.test(value)) return this.times(value) > 0 || this.#hasNumber(Number(value));
     if (IDENTIFIER.test(value) && this.times(value.replace(/^https?:\/\//, "")) === 0) return false;
     const terms = termsOf(value);

@@ -27,6 +27,7 @@ const EXTRACT = {
     values: "参数值照抄用户的中文原文，不要翻译，并符合参数要求的格式。请求中没有提到的参数填 null。",
   },
 };
+/** A description's later sentences, where they say what to do without a value. */
 const WHEN_ABSENT = /(?<=\.) [^.]*\b(?:if|default\w*|no|unspecified)\b[^.]*\.?/gi;
 const MAX_REPLY_TOKENS = 1024;
 

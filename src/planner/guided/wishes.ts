@@ -26,8 +26,9 @@ const MOST_SENTENCES = 40;
 interface Sentence {
   text: string;
   confidence: number;
-  /** Its best skill and that one's rivals. */
+  /** The skills that it may mean. */
   leaders: string[];
+  /** Those among which the model may choose. */
   tied: string[];
 }
 
