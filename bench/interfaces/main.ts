@@ -91,7 +91,9 @@ async function served({
   const opened = (place: string) => async () => {
     await page.goto("about:blank");
     await page.goto(`${url}/#/${place}`);
-    await page.waitForFunction('document.querySelector("main h1") && !document.querySelector(".loading")');
+    await page.waitForFunction(
+      () => document.querySelector("main h1") && !document.querySelector(".loading"),
+    );
     ok((await page.getByRole("alert").count()) === 0, `The page ${place} shows an error.`);
   };
   const places = [

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { InputError } from "../base/errors.ts";
 import { canonicalJson, isObject, type JsonObject } from "../base/json.ts";
 import { LANGUAGES } from "../base/language.ts";
@@ -39,7 +39,7 @@ export function jsonInput(value: unknown, what: string): JsonObject {
 }
 
 export function newRunId(): string {
-  return `r${Date.now().toString(36)}${randomBytes(4).toString("hex")}`;
+  return `r${Date.now().toString(36)}${randomUUID().slice(0, 8)}`;
 }
 
 function zoneOf(zone: string | undefined): string {

@@ -53,6 +53,7 @@ export function createPins(options: PinOptions, lastGood?: LastGood): Pick<Libra
   const { home, files: store } = options;
   const stored = new Map<string, { stamp: number; hash: string }>();
   const lastPins = new WeakMap<Skill, { content: string; pin: string }>();
+  const pinning = new Map<Skill, Promise<string>>();
   const opened = new Map<string, Promise<PinnedSkill>>();
   const markedAt = new Map<string, number>();
 
@@ -113,6 +114,17 @@ export function createPins(options: PinOptions, lastGood?: LastGood): Pick<Libra
     return hash;
   }
 
+  /** Runs that ask at the same moment share one look at the folder. */
+  function sharedPin(skill: Skill): Promise<string> {
+    const known = pinning.get(skill);
+    if (known) return known;
+    const forget = () => pinning.delete(skill);
+    const pinned = pin(skill).finally(forget);
+    pinning.set(skill, pinned);
+    process.nextTick(forget);
+    return pinned;
+  }
+
   /** The folder appears whole or not at all, even with other processes making it too. */
   async function materialise(files: PinnedFile[], folderName: string): Promise<string> {
     const parent = join(home, "pins", hashJson([folderName, files]).slice(0, 32));
@@ -167,5 +179,5 @@ export function createPins(options: PinOptions, lastGood?: LastGood): Pick<Libra
     return opening;
   }
 
-  return { pin, open };
+  return { pin: sharedPin, open };
 }
