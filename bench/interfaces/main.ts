@@ -13,6 +13,9 @@ import { type Project, projectOf } from "./project.ts";
 
 type Features = Record<string, () => Promise<unknown>>;
 
+/** Only in the function that the browser runs. */
+declare const document: { querySelector(selector: string): unknown };
+
 const CLI = join(import.meta.dirname, "../../dist/cli.js");
 const TOKEN = "a-token-for-this-benchmark-only";
 const closers: (() => unknown)[] = [];
