@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { modernNode } from "./modern-node.ts";
 
 const SUITES = ["src/sandbox", "test/cli-runs.test.ts", "test/package.test.ts"];
-// These spend their time in Python and git.
-const LEFT_OUT = ["--exclude=src/sandbox/python.test.ts", "--testNamePattern=^(?!.*from a git URL)"];
+// It spends its time in Python.
+const LEFT_OUT = "--exclude=src/sandbox/python.test.ts";
 
 const { node, env } = modernNode();
-const args = ["node_modules/vitest/vitest.mjs", "run", ...SUITES, ...LEFT_OUT, ...process.argv.slice(2)];
+const args = ["node_modules/vitest/vitest.mjs", "run", ...SUITES, LEFT_OUT, ...process.argv.slice(2)];
 process.exit(spawnSync(node, args, { stdio: "inherit", env }).status ?? 1);
