@@ -1,11 +1,12 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { createReadStream, existsSync, rmSync, statSync, utimesSync } from "node:fs";
-import { mkdir, open, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, open, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError, messageOf } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import type { FileStore } from "./store.ts";
 import { codeOf, fileNotStored, storeError } from "./store-errors.ts";
+import { writeHashed } from "./write-hashed.ts";
 
 const READ_PROBLEMS: Record<string, string> = {
   ENOENT: "there is no such file",
@@ -50,20 +51,10 @@ export interface FileFolder extends FileStore {
 /** Files in one folder, named by their hashes. A file gets its name only once it is whole. */
 export function openFileStore(folder: () => string, durable: boolean): FileFolder {
   async function write(dir: string, chunks: AsyncIterable<Uint8Array> | Uint8Array[]) {
-    const digest = createHash("sha256");
-    let size = 0;
-    async function* counted() {
-      for await (const chunk of chunks) {
-        digest.update(chunk);
-        size += chunk.length;
-        yield chunk;
-      }
-    }
     await mkdir(dir, { recursive: true, mode: 0o700 });
     const partial = join(dir, `${randomUUID()}.partial`);
     try {
-      await writeFile(partial, counted(), { mode: 0o600 });
-      const hash = digest.digest("hex");
+      const { hash, size } = await writeHashed(partial, chunks);
       if (!renew(join(dir, hash))) {
         if (durable) await sync(partial, "r+");
         await rename(partial, join(dir, hash));

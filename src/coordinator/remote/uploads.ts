@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { hashJson, sha256 } from "../../base/hash.ts";
 import type { Store } from "../../journal/store.ts";
+import { writeHashed } from "../../journal/write-hashed.ts";
 import type { FileRef } from "../../skill/result.ts";
 import type { Attachment } from "../api.ts";
 import { storeAttachments } from "../attachments.ts";
@@ -38,20 +38,11 @@ export async function upload(
   content: AsyncIterable<Uint8Array>,
 ): Promise<FileRef> {
   const [named] = await storeAttachments([{ name: givenName, hash: "", size: 0 }], store.files, true);
-  const digest = createHash("sha256");
-  let size = 0;
-  async function* measured() {
-    for await (const chunk of content) {
-      digest.update(chunk);
-      size += chunk.length;
-      yield chunk;
-    }
-  }
   const dir = await mkdtemp(join(tmpdir(), "skillwinch-upload-"));
   try {
     const path = join(dir, "content");
-    await writeFile(path, measured(), { mode: 0o600 });
-    await admit(store, sender, digest.digest("hex"), size);
+    const { hash, size } = await writeHashed(path, content);
+    await admit(store, sender, hash, size);
     return { name: named?.name ?? givenName, ...(await store.files.add({ path })) };
   } finally {
     await rm(dir, { recursive: true, force: true });
