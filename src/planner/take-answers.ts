@@ -20,16 +20,15 @@ export async function takeAnswers(planning: Planning, plan: Plan, dropped: Dropp
   const reply = record.answers.at(-1)?.reply;
   const open = named.problems.flatMap((problem) => problem.question ?? []);
   if (reply === undefined || open.length === 0) return { prepared: named, dropped };
-  const routing = await router.route(planning.shelf.snapshot, reply, { role: planning.environment.role });
   if (model && guided) {
     const filled: SkillStep[] = [];
     for (const step of steps) {
       const asked = open.some((question) => question.step === step.id);
-      const [first = step] = asked ? await fillStep(planning, model, planning.fill(step, reply)) : [];
-      filled.push(first);
+      filled.push(...(asked ? await fillStep(planning, model, planning.fill(step, reply)) : [step]));
     }
     return { prepared: prepare(filled), dropped };
   }
+  const routing = await router.route(planning.shelf.snapshot, reply, { role: planning.environment.role });
   if (model) {
     // The user may have turned to something else, which the planned skills alone couldn't serve.
     const others = planning.offer(routing.decision === "none" ? [] : routing.shortlist);

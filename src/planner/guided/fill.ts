@@ -69,12 +69,12 @@ async function furtherCalls(
   return calls;
 }
 
-/** The step with what the model finds for its open parameters, and a copy for each further call. */
+/** The step with what the model finds for its open parameters, and with `repeats` a copy for each further call. */
 export async function fillStep(
   planning: Planning,
   model: ChatModel,
   step: SkillStep,
-  part = planning.input.brief,
+  { part = planning.input.brief, repeats = false } = {},
 ): Promise<SkillStep[]> {
   const { brief } = planning.input;
   const skill = planning.shelf.lookup(step.skill);
@@ -88,7 +88,7 @@ export async function fillStep(
   const first = await read(part);
   const missing = missingFrom(filled(first).params, skill);
   if (missing.length === 0)
-    return [first, ...(await furtherCalls(planning, model, skill, part, first))].map(filled);
+    return [first, ...(repeats ? await furtherCalls(planning, model, skill, part, first) : [])].map(filled);
   // "The same vehicle" is named in another part of the request.
   const elsewhere = Object.entries(part === brief ? {} : await read(brief)).filter(([name]) =>
     missing.includes(name),

@@ -1,6 +1,7 @@
 import { isObject, type Json, type JsonObject } from "../../base/json.ts";
 import { languageOf } from "../../base/language.ts";
 import { type JsonSchema, propertiesOf, requiredOf } from "../../base/schema.ts";
+import { splitCamelCase } from "../../router/skill-index.ts";
 import { wordsOf } from "../../router/words.ts";
 import type { Skill } from "../../skill/manifest.ts";
 import { mentionsTime } from "../dates.ts";
@@ -24,19 +25,21 @@ interface Field {
 }
 
 function termsOf(text: string): number[] {
-  const words = wordsOf(text.replace(/(?<=[a-z])(?=[A-Z])/g, " "));
+  const words = wordsOf(splitCamelCase(text));
   return words.filter(({ common }) => !common).map(({ term }) => term);
 }
 
 /** What a user said, and whether it gives ground for a value. */
 class Said {
   readonly #text: string;
+  readonly #lowered: string;
   readonly #terms: Set<number>;
   readonly #numbers: number[];
   readonly #skillName: string;
 
   constructor(text: string, skillName: string) {
     this.#text = text;
+    this.#lowered = text.toLowerCase();
     this.#terms = new Set([...wordsOf(text).map(({ term }) => term), ...termsOf(text)]);
     this.#numbers = numbersSaid(text);
     this.#skillName = skillName;
@@ -50,7 +53,7 @@ class Said {
   }
 
   times(value: string): number {
-    return this.#text.toLowerCase().split(value.toLowerCase()).length - 1;
+    return this.#lowered.split(value.toLowerCase()).length - 1;
   }
 
   #groundsChoice(value: string, field: Field): boolean {

@@ -36,13 +36,11 @@ export async function planGuided(
 ): Promise<Proposal> {
   const chosen: SkillStep[] = [];
   const wishes = new Map<string, Wish>();
-  const found = await findWishes(planning, routing, offered);
-  for (const wish of found) {
+  for (const wish of await findWishes(planning, routing, offered)) {
     const skill = wish.certain ? wish.skills[0] : await chooseSkill(planning, model, wish.skills, wish.text);
     if (!skill || chosen.some((step) => step.skill === skill.name)) continue;
     const step: SkillStep = { id: freshId(skill.name, chosen), skill: skill.name, params: {} };
-    if (found.length > 1 && readsProse(skill) && wish.text !== planning.input.brief)
-      step.sub_task = wish.text;
+    if (readsProse(skill) && wish.text !== planning.input.brief) step.sub_task = wish.text;
     chosen.push(planning.fill(step, wish.text));
     wishes.set(step.id, wish);
   }
@@ -52,7 +50,7 @@ export async function planGuided(
   const outline = planning.complete(chosen);
   for (const step of outline) {
     const wish = wishes.get(step.id);
-    const calls = (await fillStep(planning, model, step, wish?.text)).map((call) =>
+    const calls = (await fillStep(planning, model, step, { part: wish?.text, repeats: true })).map((call) =>
       withEarlierResults(call, steps, planning),
     );
     if (
