@@ -35,16 +35,17 @@ test("an event needs the right to send, reaches the sender's tenant, and shows n
   expect((await winch.getRun(other)).status).toBe("waiting");
 });
 
-test("a signature stands in for a token, for its own tenant and body and for five minutes", async () => {
+test("a signature stands in for a token, for its own tenant, name and body and for five minutes", async () => {
   const eventSecret = ({ tenant }: { tenant?: string }) => (tenant === "acme" ? secretOf("b") : undefined);
   const { winch, url } = await openServer({ eventSecret: secretOf("a"), handler: { eventSecret } }, FILES);
   for (const tenant of ["", "acme"]) await winch.run("order", { id: 7 }, { tenant });
-  async function post(path: string, letter: string, { age = 0, sent = PAID } = {}) {
+  const named: object = { ...PAID, type: "paid" };
+  async function post(path: string, letter: string, { age = 0, signed = named, sent = signed } = {}) {
     const time = new Date(Date.now() - age);
     const { status, body } = await clientOf(url)(`POST /v1/events/${path}`, sent, {
       "webhook-id": "msg_1",
       "webhook-timestamp": String(Math.floor(+time / 1000)),
-      "webhook-signature": new Webhook(secretOf(letter)).sign("msg_1", time, JSON.stringify(PAID)),
+      "webhook-signature": new Webhook(secretOf(letter)).sign("msg_1", time, JSON.stringify(signed)),
     });
     return status === 200 ? body.runs.length : status;
   }
@@ -53,8 +54,9 @@ test("a signature stands in for a token, for its own tenant and body and for fiv
     await post("paid?tenant=acme", "a"),
     await post("paid?tenant=globex", "a"),
     await post("paid", "a", { age: 600_000 }),
-    await post("paid", "a", { sent: { ...PAID, key: 8 } }),
+    await post("paid", "a", { sent: { ...named, key: 8 } }),
   ]).toEqual(Array(5).fill(401));
+  expect([await post("refunded", "a"), await post("refunded", "a", { signed: PAID })]).toEqual([400, 400]);
   expect([await post("paid", "a"), await post("paid", "a"), await post("paid?tenant=acme", "b")]).toEqual([
     1, 0, 1,
   ]);

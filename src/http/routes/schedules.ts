@@ -110,15 +110,19 @@ export const scheduleRoutes = [
     body: z.strictObject({
       key: shape.json.optional().describe("Which waiting runs it is for: text or a number"),
       data: shape.json.optional(),
-      type: z.string().optional().describe("The event's name, where the signature is to cover it"),
+      type: z.string().optional().describe("The event's name. A signed event must have it"),
       timestamp: shape.json.optional(),
     }),
     replies: { 200: Sent, 202: Sent },
     async handle({ access, param, query, body, request: { headers }, shared }) {
       const { tenant } = access.caller;
       if ((query.tenant ?? tenant) !== tenant) access.requireOperator();
-      if ((body.type ?? param("name")) !== param("name"))
-        throw new InputError("INPUT_INVALID", "The body's type must be the event's name.");
+      // A signature doesn't cover the URL, so only the body can bind a signed event to its name.
+      const type = body.type ?? (headers.has("webhook-signature") ? undefined : param("name"));
+      if (type !== param("name")) {
+        const wanted = `"type": ${JSON.stringify(param("name"))}`;
+        throw new InputError("INPUT_INVALID", `The body must have the event's name, as ${wanted}.`);
+      }
       let receipt: Receipt | undefined;
       const sending = access.winch.send(param("name"), {
         // A key that is neither text nor a number is refused there.
