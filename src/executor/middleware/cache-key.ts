@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { hashJson, sha256 } from "../../base/hash.ts";
 import { mapPaths } from "../../base/schema.ts";
+import { wallClock } from "../../base/zones.ts";
 import { readChoices } from "../../call/preferences.ts";
 import type { Read, SkillCall } from "../../call/types.ts";
 import type { ValueStore } from "../../journal/store.ts";
@@ -62,7 +63,7 @@ export function cacheKey(call: SkillCall, { env, home, hostSkills }: Resources):
     [view.request, view.subTask, view.history, view.values, view.previousError],
     [view.language, view.languageChosen, view.briefing],
     // An answer about "today" mustn't outlive the day.
-    [view.zone, new Date(view.now).toLocaleDateString("en", { timeZone: view.zone })],
+    [view.zone, wallClock(new Date(view.now), view.zone).date],
     view.needed.map(({ id, result }) => [id, substanceOf(result)]),
     [view.attachments, named, declared],
     [...variables.allow, ...variables.plain].map((name) => variableFor(skill, env, name)),
