@@ -1,7 +1,7 @@
 import OpenAI from "openai";
 import { expect, test } from "vitest";
 import { type Script, scriptedModel } from "../../src/testing.ts";
-import { calls, skillFile, write } from "../support/agent.ts";
+import { calls, read, skillFile, write } from "../support/agent.ts";
 import { eventsIn, openServer } from "../support/http.ts";
 import { overHttp } from "../support/mcp-client.ts";
 
@@ -32,19 +32,32 @@ test("a run's events hold its tool calls, and only its user can download its fil
   );
 });
 
-test("an OpenAI client's stream holds the answer alone, and the work apart from it", async () => {
-  const { url, tokenFor } = await serve(WORK);
+async function streamed(script: Script) {
+  const { url, tokenFor } = await serve(script);
   const client = new OpenAI({ baseURL: `${url}/v1`, apiKey: await tokenFor("ann") });
   const messages = [{ role: "user" as const, content: "/helper do it" }];
-  let [content, work] = ["", ""];
+  const pieces: string[] = [];
+  let work = "";
   for await (const { choices } of await client.chat.completions.create({
     model: "any",
     messages,
     stream: true,
   })) {
-    content += choices[0].delta.content ?? "";
+    if (choices[0].delta.content) pieces.push(choices[0].delta.content);
     work += choices[0].delta.reasoning_content ?? "";
   }
+  return { pieces, content: pieces.join(""), work };
+}
+
+test("an OpenAI client gets an agent's long answer as it is written, and nothing twice", async () => {
+  const [leadIn, answer] = ["I will look at it first. ".repeat(20), "好的，这是答案。 ".repeat(40).trim()];
+  const { pieces, content, work } = await streamed([{ text: leadIn, ...calls(read(".")) }, answer]);
+  expect([content, work]).toEqual([`${leadIn}\n\n${answer}`, "read_file .\n\n"]);
+  expect(pieces.filter((piece) => piece.includes("答案")).length).toBeGreaterThan(10);
+});
+
+test("an OpenAI client's stream holds the answer alone, and the work apart from it", async () => {
+  const { content, work } = await streamed(WORK);
   expect(content).toMatch(/^I made docs\/页\.md\./);
   expect(work).toBe("Let me write it.\n\nwrite_file notes.tmp\n\nwrite_file docs/页.md\n\n");
 });

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, on } from "node:events";
 import { z } from "zod";
-import { commentaryOf, holdsTentativeText, toolLine } from "../../adapters/agent-activity.ts";
+import { commentaryOf, toolLine } from "../../adapters/agent-activity.ts";
 import type { StoredEvent } from "../../journal/events.ts";
 import type { Run } from "../../journal/run.ts";
+import { estimateTokens } from "../../model/tokens.ts";
 import { ChatBody, choreIn, startOf } from "../chat-request.ts";
 import { failureFor } from "../errors.ts";
 import { type Call, jsonResponse, route } from "../route.ts";
@@ -11,6 +12,8 @@ import * as shape from "../shapes.ts";
 import { eventStream } from "../sse.ts";
 
 const MODEL = "skillwinch";
+/** An agent's words that run past this many tokens are likelier its answer than a lead-in to a tool call. */
+const LONGEST_COMMENTARY = 50;
 const seconds = () => Math.floor(Date.now() / 1000);
 
 function usageOf({ usage: { prompt_tokens, completion_tokens } }: Run) {
@@ -51,17 +54,33 @@ async function* chunks(
   yield chunk({ role: "assistant", content: "" });
   let sent = "";
   let withdrawn = false;
-  const holds = holdsTentativeText();
+  /** An agent's words that may yet lead into a tool call, and whether they are being sent all the same. */
+  let tentative: { held: string; flows: boolean } | undefined;
   try {
     for await (const [event] of events) {
+      if (!event) continue;
+      if (tentative?.flows && commentaryOf(event)) {
+        // The words stay as a paragraph before the answer, as any chat model's lead-in to a tool does.
+        [sent, tentative] = ["", undefined];
+        yield chunk({ content: "\n\n" });
+        continue;
+      }
       // Chat clients show this field apart from the answer, as the model's thinking.
-      const activity = event && (commentaryOf(event) ?? toolLine(event));
+      const activity = commentaryOf(event) ?? toolLine(event);
       if (activity) yield chunk({ reasoning_content: `${activity}\n\n` });
-      if (event?.type !== "answer_text" || holds(event)) continue;
+      if (event.type !== "answer_text") continue;
       withdrawn ||= event.restart === true && sent !== "";
-      if (withdrawn || !event.text) continue;
-      sent += event.text;
-      yield chunk({ content: event.text });
+      if (event.restart) tentative = undefined;
+      if (event.tentative) tentative ??= { held: "", flows: false };
+      let content = event.text;
+      if (tentative && !tentative.flows) {
+        tentative.held += content;
+        tentative.flows = !withdrawn && estimateTokens(tentative.held) > LONGEST_COMMENTARY;
+        content = tentative.flows ? tentative.held : "";
+      }
+      if (withdrawn || !content) continue;
+      sent += content;
+      yield chunk({ content });
     }
     await done;
     const run = await access.winch.getRun(runId);
