@@ -99,6 +99,10 @@ export async function bundle(): Promise<void> {
       { input: "src/router/encoder/thread.ts" },
       { file: "dist/encoder-thread.mjs", codeSplitting: false },
     ),
+    bundleForNode(
+      { input: "src/workspace/after-kill.ts" },
+      { file: "dist/after-kill.mjs", codeSplitting: false },
+    ),
     bundleForNode(written({ helpers: transpilerHelpers() }, "mjs"), {
       file: "dist/guest/transpiler-helpers.cjs",
       format: "cjs",

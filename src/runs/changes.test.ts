@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
@@ -10,15 +10,21 @@ import { openServer } from "../../test/support/http.ts";
 import { lacks } from "../../test/support/programs.ts";
 import { type ScriptedParts, scriptedModel } from "../testing.ts";
 
-/** Changes two files, and then waits in a model call for its kill. */
+/** Makes the given tool calls, and then waits in a model call for its kill. */
 const KILLED_TURN = `
 import { createSkillwinch } from ${JSON.stringify(new URL("../index.ts", import.meta.url).href)};
 import { scriptedModel } from ${JSON.stringify(new URL("../testing.ts", import.meta.url).href)};
-const [projectDir, workspace] = process.argv.slice(1);
-const write = (path) => ({ toolCalls: [{ name: "write_file", input: { path, content: "turn" } }] });
+const [projectDir, workspace, calls] = process.argv.slice(1);
 const hang = () => new Promise(() => setInterval(() => console.log("working"), 20));
-const model = scriptedModel([write("a"), write("b"), hang]);
+const model = scriptedModel([...JSON.parse(calls), hang]);
 await createSkillwinch({ projectDir, skills: ["skills"], env: {}, model }).ask("/helper do it", { workspace, runId: "killed" });`;
+
+function startTurn(projectDir: string, workspace: string, ...calls: object[]) {
+  const flags = ["--import", "tsx", "--input-type=module", "-e", KILLED_TURN];
+  const child = spawn(process.execPath, [...flags, projectDir, workspace, JSON.stringify(calls)]);
+  onTestFinished(() => void child.kill("SIGKILL"));
+  return child;
+}
 
 const textsIn = (folder: string) =>
   Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]));
@@ -141,16 +147,7 @@ describe.skipIf(lacks("bwrap", "apt install bubblewrap"))("changes and undo", ()
   it("reach a killed turn's changes, but not what the user changed afterwards", async () => {
     const workspace = tempFolder({ a: "old", b: "old", c: "old" });
     const { winch, projectDir } = agentWith([]);
-    const child = spawn(process.execPath, [
-      "--import",
-      "tsx",
-      "--input-type=module",
-      "-e",
-      KILLED_TURN,
-      projectDir,
-      workspace,
-    ]);
-    onTestFinished(() => void child.kill("SIGKILL"));
+    const child = startTurn(projectDir, workspace, write("a", "turn"), write("b", "turn"));
     await once(child.stdout, "data");
     await expect(winch.undo("killed")).rejects.toMatchObject({ code: "RUN_BUSY" });
     child.kill("SIGKILL");
@@ -170,6 +167,23 @@ describe.skipIf(lacks("bwrap", "apt install bubblewrap"))("changes and undo", ()
     ]);
     expect((await winch.changes("killed")).changes).toEqual(changes);
   }, 60_000);
+
+  it("leave out a git hook that a killed command made, with no need of our next start", async () => {
+    const workspace = tempFolder({ "sub/a": "old" });
+    const { winch, projectDir } = agentWith([]);
+    const command = "mkdir -p sub/.git/hooks; echo > sub/.git/hooks/pre-commit; sleep 60";
+    const child = startTurn(projectDir, workspace, sh(command));
+    const isPlanted = () => existsSync(join(workspace, "sub/.git/hooks/pre-commit"));
+    await vi.waitFor(() => expect(isPlanted()).toBe(true), 30_000);
+    child.kill("SIGKILL");
+    await vi.waitFor(() => expect(isPlanted()).toBe(false), 10_000);
+    const warned = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+    onTestFinished(() => warned.mockRestore());
+    await vi.waitFor(async () => {
+      await winch.check();
+      expect(warned).toHaveBeenCalledWith(expect.stringMatching(/^sub\/\.git\/hooks is among git's hooks/));
+    }, 10_000);
+  });
 
   it("keep a skill's deleted file away from the next turn, until that is undone", async () => {
     const script = [sh("rm notes.md"), "Gone.", sh("ls"), "Listed.", read("notes.md"), "Back."];

@@ -149,6 +149,30 @@ describe("the user's folder as a workspace", () => {
     await next.close();
   });
 
+  it.skipIf(noGit)(
+    "sets aside what a command adds to the user's repository while it still runs",
+    async () => {
+      const { folder, open } = scratch();
+      bash(folder, "git init -q .; rm -r .git/hooks");
+      const workspace = open();
+      const planted = [".git/commondir", ".git/hooks"];
+      await workspace.track(async () => {
+        bash(folder, "mkdir hooks; echo > hooks/pre-commit; mv hooks .git; echo ../other > .git/commondir");
+        await vi.waitFor(
+          () => expect(planted.filter((path) => existsSync(join(folder, path)))).toEqual([]),
+          10_000,
+        );
+      });
+      expect(
+        workspace
+          .takeReports()
+          .map((report) => report.split(" ")[0])
+          .sort(),
+      ).toEqual(planted);
+      await workspace.close();
+    },
+  );
+
   it.for([
     ["the project's own state folder", (folder: string) => ({ home: join(folder, ".skillwinch") })],
     ["the state folder of another project", () => ({ home: tempFolder() })],

@@ -1,11 +1,12 @@
 // The user's own folder as a workspace.
 import { realPathOf } from "../base/paths.ts";
+import { unlessFailing } from "../base/unless-failing.ts";
 import { readIn, spelledPath, writeIn } from "./files.ts";
 import { Protection, type ProtectionOptions } from "./protected.ts";
 import { type Activity, Recorder, type RecorderOptions } from "./recorder.ts";
 import { setAsideFolder } from "./snapshots.ts";
 import type { Workspace } from "./types.ts";
-import { noteProtected, takeReports } from "./unchecked.ts";
+import { guardAgainstKill, keepReports, noteProtected, takeReports } from "./unchecked.ts";
 
 export interface NamedOptions extends RecorderOptions, Omit<ProtectionOptions, "setAsideIn"> {
   /** The time of the run's last event before this stretch of work, in milliseconds. */
@@ -20,6 +21,26 @@ interface SharedByRun {
   uncaptured: number;
   /** How often the user has been found to have protected paths that weren't known. */
   revision: number;
+  stopWatching?: () => void;
+}
+
+const WATCH_MS = 50;
+
+/** The user's git, or their editor's, may run at any moment: in the middle of a command, or after we are killed. */
+function watchCommands({ recorder, protection }: SharedByRun): () => void {
+  const guard = guardAgainstKill(recorder.work);
+  const look = () =>
+    keepReports(
+      recorder.work,
+      "reports",
+      protection.setAsideInRepositories(() => recorder.mayHaveWorked),
+    );
+  // What can't be moved now fails the look that follows the command.
+  const timer = setInterval(() => unlessFailing(look), WATCH_MS).unref();
+  return () => {
+    clearInterval(timer);
+    guard.kill("SIGKILL");
+  };
 }
 
 /** The steps of one run share a recorder, so that no change is given twice or taken for the user's. */
@@ -30,7 +51,7 @@ export function openNamedWorkspace(given: NamedOptions): Workspace {
   const folder = realPathOf(given.folder);
   const options = { ...given, folder, setAsideIn: setAsideFolder(home, runId) };
   const key = JSON.stringify([home, folder, runId]);
-  const run = shared.get(key) ?? {
+  const run: SharedByRun = shared.get(key) ?? {
     recorder: new Recorder(options),
     protection: new Protection(options),
     steps: 0,
@@ -69,6 +90,7 @@ export function openNamedWorkspace(given: NamedOptions): Workspace {
     async track(work) {
       await workspace.prepare();
       if (run.revision === 0) workspace.restrictions();
+      run.stopWatching ??= watchCommands(run);
       return recorder.track(work, () => reports.push(...protection.setAside()));
     },
     async capture() {
@@ -86,6 +108,7 @@ export function openNamedWorkspace(given: NamedOptions): Workspace {
       if (!captured) run.uncaptured++;
       if (--run.steps > 0) return;
       shared.delete(key);
+      run.stopWatching?.();
       if (run.uncaptured === 0) recorder.discard();
       else recorder.work.stopHeartbeat();
     },

@@ -5,6 +5,7 @@
 //   alive       is there while the run's processes may be at work, and its time is their heartbeat
 //   protected   the protected paths that the user had
 //   reports     what has been set aside, until the agent is told
+//   warnings    what was set aside after a kill, until the user is told
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { sha256 } from "../base/hash.ts";
@@ -42,7 +43,7 @@ export class OpenWork {
     this.folder = folder;
   }
 
-  pathOf(name: "snapshot" | "log" | "alive" | "protected" | "reports" | "checked"): string {
+  pathOf(name: "snapshot" | "log" | "alive" | "protected" | "reports" | "warnings" | "checked"): string {
     return join(this.folder, name);
   }
 

@@ -66,6 +66,8 @@ export class Protection {
   #known: Set<string> | undefined;
   /** Those that commands have made and that may stay while they run nothing. They are looked at again each time. */
   #tolerated = new Set<string>();
+  /** The hooks and configuration that git would load if they existed. A sandbox can't make a missing path read-only. */
+  #missingOfGit: string[] = [];
 
   constructor(options: ProtectionOptions, known?: Set<string>) {
     this.#options = options;
@@ -139,7 +141,9 @@ export class Protection {
 
   /** `adopt` says that no command can have made what is new, so it is the user's. `known` is given when it has grown. */
   restrictions({ adopt }: { adopt: boolean }): { hidden: string[]; readOnly: string[]; known?: Set<string> } {
-    const found = [...this.#find()].filter(([host]) => lstatOf(host));
+    const all = [...this.#find()];
+    const found = all.filter(([host]) => lstatOf(host));
+    this.#missingOfGit = all.flatMap(([host, kind]) => (kind === "git" && !lstatOf(host) ? host : []));
     const fresh = (adopt ? found.map(([host]) => identityOf(host)) : []).filter(
       (identity) => !this.#known?.has(identity) && !this.#tolerated.has(identity),
     );
@@ -173,10 +177,20 @@ export class Protection {
 
   /** Moves the protected paths that aren't the user's, and were made by the time `until`. Gives a sentence about each. */
   setAside(until = Number.POSITIVE_INFINITY): string[] {
+    return this.#setAside(this.#known ? [...this.#find()] : [], until);
+  }
+
+  /** Looks only at the repositories that were there before the command, and so is cheap enough to do while it runs. */
+  setAsideInRepositories(commandMayHaveWorked: () => boolean): string[] {
+    const made = this.#missingOfGit.filter(lstatOf).map((host): [string, Kind] => [host, "git"]);
+    return made.length > 0 && commandMayHaveWorked() ? this.#setAside(made, Number.POSITIVE_INFINITY) : [];
+  }
+
+  #setAside(paths: [string, Kind][], until: number): string[] {
     const { folder, home, setAsideIn: destination } = this.#options;
     const known = this.#known;
     const reports: string[] = [];
-    for (const [host, kind] of known ? this.#find() : []) {
+    for (const [host, kind] of paths) {
       const stats = lstatOf(host);
       if (host === folder || !stats || stats.ctimeMs > until || known?.has(identityOf(host))) continue;
       if (isInside(host, realPathOf(home)) || (kind === "git" && runsNothing(host, folder))) {

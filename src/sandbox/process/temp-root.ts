@@ -11,8 +11,8 @@ const made = new Map<string, ChildProcess | undefined>();
 const removeAtExit = once(() => process.on("exit", () => [...made.keys()].forEach(remove)));
 
 /** Runs a shell command when the host dies, which closes the pipe that this waits on. Kill it to call that off. */
-export function afterHostDies(command: string, argument: string): ChildProcess {
-  const guard = spawn("/bin/sh", ["-c", `read _; ${command}`, argument], {
+export function afterHostDies(command: string, ...args: string[]): ChildProcess {
+  const guard = spawn("/bin/sh", ["-c", `read _; ${command}`, ...args], {
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,
     cwd: "/",
