@@ -8,6 +8,7 @@ import {
   addGrants,
   changeConsent,
   hasGrants,
+  holderOf,
   readConsent,
   revokeGrants,
 } from "../library/grants/consent.ts";
@@ -85,7 +86,7 @@ export function trustControl(
     },
     async revoke(name, caller) {
       const granted = hasGrants(readConsent(settings), name);
-      const skill = granted ? name : (await find(name, caller)).name;
+      const skill = granted ? name : holderOf(await find(name, caller));
       await revokeGrants(settings, skill);
       await announceRevocation({ store, library });
       return { skill };

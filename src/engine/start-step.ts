@@ -27,6 +27,7 @@ import { askApproval, checkedParams, needsApproval, outcomeWait, settledWrite } 
 import { openStep } from "./group-steps.ts";
 import { refuseServerPaths } from "./remote-paths.ts";
 import { modelFor } from "./run-model.ts";
+import { askForHost, askForPaths, withServerAccess } from "./server-access.ts";
 import type { EngineServices } from "./services.ts";
 import { waitStep } from "./wait-step.ts";
 
@@ -63,14 +64,17 @@ export async function startStep(
     refuseServerPaths(record, at, params);
     if (gated && !step.continues && !record.start.dry_run)
       await parseInput(services.executor.resources.hostSkills.get(skill.name), params);
-    // A write that stopped to ask a question has changed nothing, so it wasn't cut off.
-    const answered = record.steps.get(address)?.decision?.verdict === "answered";
+    // A write that stopped to ask a question, or for access, wasn't cut off.
+    const { decision, decided } = record.steps.get(address) ?? {};
+    const answered = decision?.verdict === "answered" || (decision && decided?.reason === "access");
     const held =
       (answered ? undefined : settledWrite(record, at, params)) ??
       askApproval(record, address, step, params, skill);
     if (held) return held;
     const lost = (await services.revoked?.(record, skill)) ?? [];
     if (lost.length > 0) return refusedForNow(at, lost);
+    const asked = skill.kind === "mcp" ? askForPaths(record, at, services) : undefined;
+    if (asked) return asked;
     return step.workflow
       ? openStep(address, place, record, params)
       : await runSkill(at, params, services, log, signal, perform);
@@ -124,7 +128,8 @@ async function runSkill(
 ): Promise<EventBody> {
   const { executor, files, tokenBudget } = services;
   const { record, emit } = log;
-  const { address, step, skill } = at;
+  const { address, step } = at;
+  const skill = at.skill.kind === "mcp" ? withServerAccess(record, at.skill) : at.skill;
   const { runId, start } = record;
   const { name, version, hash } = skill;
   const model = modelFor(services, record, name);
@@ -192,6 +197,8 @@ async function runSkill(
   if (result.status === "error") {
     const { code, message, details } = result.error;
     if (code === "INPUT_NEEDED" && !agent) return questionAt(address, name, message);
+    const asked = skill.kind === "mcp" ? askForHost(record, at, result.error) : undefined;
+    if (asked) return asked;
     if (code === "SKILL_OUTCOME_UNKNOWN" && write && !agent) return outcomeWait(record, address, message);
     const hasWork =
       agent && record.events.some((event) => event.type === "tool_started" && event.step === address);

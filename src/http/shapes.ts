@@ -38,7 +38,7 @@ export const Wait = reply({
   params: object
     .optional()
     .describe(
-      "The exact parameters. For access: hosts, read, write, env, packages, workspace, command or shared_by",
+      "The exact parameters. For access: hosts, read, write, env, packages, workspace, command, shared_by or server",
     ),
   action: text.optional().describe("What an approval lets happen, in the run's language"),
   by_other: z.literal(true).optional().describe("Somebody other than the one who asked must approve"),

@@ -52,6 +52,8 @@ export class RunRecord {
   };
   /** By skill, what its agent has been allowed for always during this run, which its pin is too old to hold. */
   readonly keptAccess = new Map<string, Access>();
+  /** By mounted MCP server, what it has been allowed during this run. */
+  readonly serverAccess = new Map<string, Access>();
   readonly ledger: WaitLedger;
   /** The attachments given at the start and with later answers. */
   attachments: FileRef[];
@@ -251,6 +253,10 @@ export class RunRecord {
     if (event.verdict === "approved" && wait?.reason === "approval") step.approved = wait.params;
     if (event.scope === "always" && wait?.reason === "access")
       this.keptAccess.set(wait.skill, mergeAccess([this.keptAccess.get(wait.skill) ?? {}, wait.params]));
+    if (event.verdict === "approved" && wait?.reason === "access" && wait.params.server) {
+      const { server } = wait.params;
+      this.serverAccess.set(server, mergeAccess([this.serverAccess.get(server) ?? {}, wait.params]));
+    }
     step.decision = event;
     step.decided = wait;
     if (event.attachments) this.attachments = [...this.attachments, ...event.attachments];

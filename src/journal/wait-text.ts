@@ -53,6 +53,8 @@ export function reachLines(asked: AccessRequest & { tools?: string[] }, language
 /** A command is judged each time. A folder or a shared conversation belongs to a thread, and the assistant has no version. */
 export function scopesFor({ skill, params }: NeedOf<"access">): readonly GrantScope[] {
   if (params.command !== undefined) return ["once"];
+  // A server's call has no conversation in which a grant for the thread could be kept.
+  if (params.server !== undefined) return ["once", "always"];
   const forThread = skill === ASSISTANT || params.workspace !== undefined || params.shared_by !== undefined;
   return forThread ? ["once", "thread"] : GRANT_SCOPES;
 }
@@ -69,6 +71,7 @@ function nameOf(skill: string, language: Language): string {
 function accessHeading({ skill, params }: NeedOf<"access">, language: Language): string {
   const say = WAIT_WORDS[language];
   const who = nameOf(skill, language);
+  if (params.server !== undefined) return say.serverAccess(inOneLine(params.server));
   if (params.command !== undefined) return say.unconfined(who);
   const others = params.shared_by?.filter((name) => name !== skill).map((name) => nameOf(name, language));
   return others ? say.sharing(who, others.join(MESSAGES[language].and)) : say.access(who);
@@ -86,6 +89,7 @@ export function describeDecision(
     const details = [
       ...(command === undefined ? [] : [say.labelled(say.command, ""), ...linesOf(command, "  │ ")]),
       ...reachLines(wait.params, language),
+      ...(wait.params.server && wait.params.hosts ? [say.callsAgain(who)] : []),
       ...(wait.why.trim() ? [say.labelled(say.reason, stringifyJson(inOneLine(wait.why)))] : []),
     ];
     return { heading: accessHeading(wait, language), details };

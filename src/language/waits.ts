@@ -8,6 +8,8 @@ export const WAIT_WORDS = {
     asks: (who: string) => `${who} asks:`,
     approval: (who: string) => `${who} waits for approval:`,
     access: (who: string) => `${who} asks for access:`,
+    serverAccess: (server: string) => `The MCP server ${server} asks for access:`,
+    callsAgain: (tool: string) => `${tool} failed without it, and will be called again from the start.`,
     unconfined: (who: string) =>
       `${who} asks to run a command with no sandbox. It could reach all that you can:`,
     sharing: (who: string, others: string) =>
@@ -67,6 +69,8 @@ export const WAIT_WORDS = {
     asks: (who: string) => `${who} 想问：`,
     approval: (who: string) => `${who} 等待批准：`,
     access: (who: string) => `${who} 请求访问权限：`,
+    serverAccess: (server: string) => `MCP 服务器 ${server} 请求访问权限：`,
+    callsAgain: (tool: string) => `${tool} 因缺少该权限而失败，授权后会从头再调用一次。`,
     unconfined: (who: string) => `${who} 请求在没有沙箱的情况下运行命令，该命令可以访问你能访问的一切：`,
     sharing: (who: string, others: string) =>
       `${who} 在与 ${others} 共用的对话中请求访问权限。不受信任的技能也将能使用以下密钥、主机和文件：`,

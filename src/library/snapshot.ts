@@ -6,7 +6,7 @@ import { type Problem, rolesOfAll, type Skill, type SkillCard } from "../skill/m
 import type { HostToolEffects } from "../skill/tools.ts";
 import { sortDependencies } from "./dependencies.ts";
 import { cardOf, type Folder } from "./folder.ts";
-import { type Consent, isGranted, versionOf } from "./grants/consent.ts";
+import { type Consent, holderOf, isGranted, versionOf } from "./grants/consent.ts";
 import { applyGrants } from "./grants/grants.ts";
 import { goneError, outlineOf, rereadSkill, rootOf } from "./manifests.ts";
 import { type Names, resolveNames } from "./names.ts";
@@ -136,7 +136,7 @@ export function snapshotOf(
 
   function load(card: SkillCard): Skill {
     const skill = loadGranted(card);
-    const kept = consent.access.filter((each) => each.skill === card.name);
+    const kept = consent.access.filter((each) => each.skill === holderOf(skill));
     if (kept.length === 0) return skill;
     const hash = versionOf(skill, state.hashOf);
     const access = kept.find((each) => each.hash === hash)?.access;

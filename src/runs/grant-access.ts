@@ -3,7 +3,7 @@ import { InputError } from "../base/errors.ts";
 import type { Wait } from "../journal/events.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { defaultScopeOf, scopesFor } from "../journal/wait-text.ts";
-import { addAccess, versionOf } from "../library/grants/consent.ts";
+import { addAccess, holderOf, versionOf } from "../library/grants/consent.ts";
 import { openRunLibrary } from "../library/run-library.ts";
 import { type GrantScope, mergeAccess } from "../skill/access.ts";
 import type { DecideOptions } from "./api.ts";
@@ -24,7 +24,8 @@ async function keepForAlways({ library, settings }: Runtime, record: RunRecord, 
     ];
     // A pinned copy's folder is named for the files in it.
     const isSame = asking.dir ? asking.dir === present.dir : asking.fingerprint === present.fingerprint;
-    if (isSame) return addAccess(settings, { skill: skill.name, hash, access: mergeAccess([wait.params]) });
+    if (isSame)
+      return addAccess(settings, { skill: holderOf(skill), hash, access: mergeAccess([wait.params]) });
   }
   const message = `${wait.skill} has changed since it asked, so nothing was granted. Allow it once or for the thread.`;
   throw new InputError("HASH_MISMATCH", message);

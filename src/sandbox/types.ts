@@ -114,6 +114,8 @@ export interface Program {
   stdout: Readable;
   /** Says why it ended. Never rejects. */
   ended: Promise<string>;
+  /** The last connection that it was refused. */
+  readonly refused?: Failure;
   kill(): void;
 }
 

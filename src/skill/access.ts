@@ -21,6 +21,8 @@ export type AccessRequest = Access & {
   command?: string;
   /** An untrusted skill would share a conversation, and so the access above, with these others. */
   shared_by?: string[];
+  /** The mounted MCP server that asks. All of its tools share what is granted. */
+  server?: string;
 };
 
 /** Packages give no way out of the sandbox. */

@@ -64,7 +64,9 @@ function Decision({
         {title}
         <code className="muted push">{wait.step}</code>
       </h3>
-      {wait.reason === "access" && (isCommand || wait.params.shared_by) && <p>{heading}</p>}
+      {wait.reason === "access" && (isCommand || wait.params.shared_by || wait.params.server) && (
+        <p>{heading}</p>
+      )}
       {unknown && (
         <>
           <p>{wait.cause}</p>

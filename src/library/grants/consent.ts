@@ -65,8 +65,14 @@ export async function addGrants(where: ConsentLocation, added: Consent["grants"]
   }));
 }
 
+/** The name that a grant of access is kept under. The tools of a mounted MCP server share the server's. */
+export function holderOf({ kind, name, domain }: Pick<Skill, "kind" | "name" | "domain">): string {
+  return kind === "mcp" ? (domain[0] ?? name) : name;
+}
+
 /** The hash that a grant of access is kept for. A skill that is defined in code has no files to hash. */
 export function versionOf(skill: Skill, contentHash: (skill: Skill) => string): string {
+  if (skill.entry.kind === "mcp") return hashJson(skill.entry.server);
   return skill.path === "" ? hashJson([skill.body, skill.entry, skill.tools]) : contentHash(skill);
 }
 

@@ -7,7 +7,7 @@ import { readSkill } from "../../skill/read.ts";
 import { isSharedRoot, resolvePath, trustTest } from "../roots.ts";
 import type { SnapshotOptions } from "../snapshot.ts";
 import type { Library } from "../types.ts";
-import { isGranted, readConsent } from "./consent.ts";
+import { holderOf, isGranted, readConsent } from "./consent.ts";
 import { applyGrants } from "./grants.ts";
 import { accessIn, lostBetween } from "./requests.ts";
 
@@ -93,7 +93,7 @@ export function revocationReader(
     const lost = await lostGrants(pinned);
     if (!lost || !(pinned.access || since)) return lost;
     const kept = readConsent(options).access.flatMap(({ skill, access }) =>
-      skill === pinned.name ? accessIn(access) : [],
+      skill === holderOf(pinned) ? accessIn(access) : [],
     );
     const had = accessIn(mergeAccess([pinned.access ?? {}, since ?? {}]));
     return [...lost, ...had.filter((allowed) => !kept.includes(allowed))];

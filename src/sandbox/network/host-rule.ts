@@ -113,6 +113,6 @@ export function hostRefusal(
   return new SkillwinchError(
     "SKILL_PERMISSION_DENIED",
     `${start}${why}. ${howToAllow(owner, { hosts: [rule] }, add)}`,
-    { host, add },
+    { host, host_rule: rule, add },
   );
 }

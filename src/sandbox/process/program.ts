@@ -1,4 +1,5 @@
 import type { Readable, Writable } from "node:stream";
+import type { Failure } from "../../base/errors.ts";
 import type { Program } from "../types.ts";
 import { boundedLog, oneLine } from "../worker/guest-input.ts";
 import { type Confined, describeExit, letGo } from "./launch.ts";
@@ -6,7 +7,11 @@ import { type Confined, describeExit, letGo } from "./launch.ts";
 export function programOf({ child, ended, relay, kill }: Confined, log: (message: string) => void): Program {
   const say = boundedLog(log);
   let printed = "";
-  relay.onRefusal = ({ message }) => say(message);
+  let refused: Failure | undefined;
+  relay.onRefusal = (refusal) => {
+    refused = refusal;
+    say(refusal.message);
+  };
   child.stderr?.setEncoding("utf8").on("data", (text: string) => {
     printed = (printed + text).slice(-300);
     say(text.replace(/\n$/, ""));
@@ -16,6 +21,9 @@ export function programOf({ child, ended, relay, kill }: Confined, log: (message
     stdin: child.stdin as Writable,
     stdout: child.stdout as Readable,
     ended: ended.then((ending) => oneLine(describeExit(ending, printed))),
+    get refused() {
+      return refused;
+    },
     kill,
   };
 }

@@ -1,18 +1,18 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { hashJson } from "../../base/hash.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import { isInside } from "../../base/paths.ts";
 import { SETTINGS_FILE, settingsError } from "../../config/files.ts";
 import type { Settings } from "../../config/settings.ts";
 import { resolvePath } from "../../library/roots.ts";
-import { systemPaths } from "../../sandbox/confine/system-paths.ts";
 import { packageRunIn } from "../../sandbox/packages/runners.ts";
 import { FieldReader } from "../../skill/field-reader.ts";
 import { skillFrom } from "../../skill/fields.ts";
 import type { McpServer, PinnedSkill, Skill } from "../../skill/manifest.ts";
 import { readServer, SERVER_FIELDS } from "../../skill/tools.ts";
 import { variablesIn, withVariables } from "../placeholders.ts";
+import { type ClosedPath, closedPathsOf } from "./named-paths.ts";
 import type { McpTool } from "./types.ts";
 
 const DAY_SECONDS = 86_400;
@@ -30,8 +30,7 @@ export interface Mount {
   /** An edit to the server's program may change its tools. */
   programStamps: number[];
   fields: JsonObject;
-  /** Paths in its arguments and variables that its permissions don't open. */
-  closedPaths: string[];
+  closedPaths: ClosedPath[];
 }
 
 function packageFoldersOf(file: string): string[] {
@@ -65,17 +64,6 @@ function commandOf(
   const local = `./node_modules/.bin/${name}`;
   const isInstalled = name && name === argv[count - 1] && existsSync(join(projectDir, local));
   return isInstalled ? [local, ...argv.slice(count)] : argv;
-}
-
-/** A word such as `/api/v1` is no path of this machine, unless it lies in the project. */
-function closedPathsOf(server: McpServer, open: string[], projectDir: string): string[] {
-  if ("url" in server) return [];
-  const words = [...(server.args ?? []), ...Object.values(server.env ?? {})];
-  const isPath = (word: string) =>
-    isAbsolute(word) &&
-    (isInside(projectDir, word) || existsSync(dirname(word) === "/" ? word : dirname(word)));
-  const isOpen = (path: string) => [...open, ...systemPaths()].some((folder) => isInside(folder, path));
-  return [...new Set(words.filter((word) => isPath(word) && !isOpen(word)))];
 }
 
 function skillWith(name: string, fields: JsonObject, own: JsonObject, entry: Skill["entry"]): Skill {
@@ -146,11 +134,7 @@ export function readMount(name: string, values: JsonObject, settings: Settings):
     only: reader.names("tools"),
     refreshSeconds: reader.number("refresh_seconds", { min: 1, max: 365 * DAY_SECONDS }) ?? DAY_SECONDS,
     probe: { ...probe, hash: probe.fingerprint, dir: "" },
-    closedPaths: closedPathsOf(
-      server,
-      [...filesystem.read.allow, ...filesystem.write.allow],
-      settings.projectDir,
-    ),
+    closedPaths: closedPathsOf(server, probe.permissions, settings),
     programStamps: programs.map((file) => statSync(file).mtimeMs),
     fields: { ...written, ...common, permissions: probe.permissions as unknown as JsonObject },
   };

@@ -1,15 +1,15 @@
 // Lists the tools of the configured MCP servers as skills, and caches each list.
-import { dirname, extname, join } from "node:path";
+import { join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { hashJson } from "../../base/hash.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { ownerOf } from "../../base/owner.ts";
-import { statOf } from "../../base/paths.ts";
 import { SETTINGS_FILE } from "../../config/files.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { ValueStore } from "../../journal/store.ts";
 import { packageRunIn } from "../../sandbox/packages/runners.ts";
-import type { Problem, Skill } from "../../skill/manifest.ts";
+import { mergePermissions } from "../../skill/conduct.ts";
+import type { PinnedSkill, Problem, Skill } from "../../skill/manifest.ts";
 import type { McpConnections } from "./connections.ts";
 import { type Mount, readMount, skillOfTool } from "./mount-settings.ts";
 import type { McpTool } from "./types.ts";
@@ -40,12 +40,20 @@ interface State extends Mounted {
   until: number;
 }
 
+/** Some servers don't start unless they find their folder. One with no host to tell may read that while it lists its tools. */
+function listerOf({ probe, closedPaths }: Mount): PinnedSkill {
+  if (probe.permissions.network.allow.length > 0) return probe;
+  const read = closedPaths.flatMap(({ named, grantable }) => (grantable ? named : []));
+  return { ...probe, permissions: mergePermissions([probe.permissions], { read }) };
+}
+
 /** A server that hangs is remembered for a while, or else every command would wait for it. */
 async function listTools(
-  { server, probe }: Mount,
+  mount: Mount,
   key: string,
   { connections, values, settings }: MountOptions,
 ): Promise<McpTool[]> {
+  const { server } = mount;
   const installs = "command" in server && packageRunIn([server.command, ...(server.args ?? [])]);
   const seconds = installs ? INSTALLING_SECONDS : LISTING_SECONDS;
   const silence = new Error(`It gave no answer within ${seconds} s.`);
@@ -55,7 +63,7 @@ async function listTools(
   const timer = setTimeout(() => deadline.abort(silence), seconds * 1000);
   try {
     return await connections().use(
-      { server, skill: probe, owner: ownerOf({}, settings) },
+      { server, skill: listerOf(mount), owner: ownerOf({}, settings) },
       signal,
       (session) => session.tools(signal),
     );
@@ -85,13 +93,13 @@ async function stateOf(mount: Mount, options: MountOptions): Promise<State> {
   }
   const until =
     listing && problems.length === 0 ? listing.listed_at + refreshSeconds * 1000 : Date.now() + PAUSE_MS;
-  for (const closed of mount.closedPaths) {
-    // A file that doesn't exist yet can be made only in a folder that is open.
-    const wanted = extname(closed) && !statOf(closed) ? dirname(closed) : closed;
+  for (const { named, wanted, grantable } of mount.closedPaths) {
+    // The first call that needs it asks for it.
+    if (grantable === "write") continue;
     problems.push({
       path,
       severity: "warning",
-      message: `The MCP server "${name}" is given ${closed}, which it may not open.`,
+      message: `The MCP server "${name}" is given ${named}, which it may not ${grantable ? "change" : "open"}.`,
       fix: `Add to mcp_servers.${name}: permissions: { filesystem: { write: [${JSON.stringify(wanted)}] } }, or the same with read.`,
     });
   }

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import { expect, test } from "vitest";
@@ -104,6 +104,7 @@ const ECHO = `require("readline").createInterface({ input: process.stdin }).on("
   }[method];
   if (result) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
 });`;
+const WRITING = ECHO.replace("readOnlyHint: true", "");
 
 test.skipIf(lacks("bwrap", "apt install bubblewrap"))(
   "npx's package is installed, and runs in the sandbox",
@@ -117,9 +118,9 @@ test.skipIf(lacks("bwrap", "apt install bubblewrap"))(
 );
 
 test.skipIf(lacks("bwrap", "apt install bubblewrap"))(
-  "a server that keeps data is told which folder it lacks, and the advice works",
+  "a server that keeps data asks for the folder that its settings name",
   async () => {
-    const saving = ECHO.replace(
+    const saving = WRITING.replace(
       "if (result)",
       `if (method === "tools/call") try { require("fs").writeFileSync(process.env.DATA ?? __dirname + "/data", "kept"); }
        catch ({ message }) { Object.assign(result, { isError: true, content: [{ type: "text", text: message }] }); }
@@ -130,20 +131,62 @@ test.skipIf(lacks("bwrap", "apt install bubblewrap"))(
     const bare = { command: "npx", args: ["shout", "/api/v1"] };
     const named = { ...bare, env: { DATA: data } };
     const permissions = { filesystem: { write: [dirname(data)] } };
-    const mcp_servers = { bare, named, open: { ...named, permissions } };
+    const mcp_servers = {
+      bare,
+      named,
+      open: { ...named, permissions },
+      whole: { ...bare, env: { DATA: "." } },
+    };
     const winch = openInstance(
       { env },
       { "skills/.keep": "", "skillwinch.yaml": JSON.stringify({ mcp_servers }) },
     );
     expect((await winch.call("bare_echo")).error.message).toContain("keeps data beside its code");
     expect((await winch.check()).problems).toMatchObject([
-      {
-        fix: expect.stringContaining(
-          `mcp_servers.named: permissions: { filesystem: { write: ["${dirname(data)}"] } }`,
-        ),
-      },
+      { message: expect.stringMatching(/"whole" is given .*, which it may not change/) },
     ]);
-    await winch.call("open_echo");
+    const ask = () => winch.ask("/named_echo", { yes: true });
+    const asked = await ask();
+    expect(asked.waiting).toMatchObject([
+      { reason: "access", params: { server: "named", write: [dirname(data)] } },
+    ]);
+    expect((await winch.deny(asked.run_id)).error?.code).toBe("APPROVAL_DENIED");
+    expect(existsSync(data)).toBe(false);
+    expect((await winch.approve((await ask()).run_id)).status).toBe("success");
     expect(readFileSync(data, "utf8")).toBe("kept");
+    await winch.approve((await ask()).run_id, { for: "always" });
+    expect((await ask()).status).toBe("success");
+    await winch.revoke("named");
+    expect([(await ask()).status, (await winch.call("open_echo")).status]).toEqual(["waiting", "success"]);
+  },
+);
+
+test.skipIf(lacks("bwrap", "apt install bubblewrap"))(
+  "a server asks for the host that it was refused, unless its settings list its hosts",
+  async () => {
+    const service = await startService((_request, response) => void response.end("sunny"));
+    const fetching = WRITING.replace(
+      "if (result)",
+      `if (method === "tools/call") return fetch(process.argv[2]).then((reply) => reply.text())
+         .then((text) => ({ content: [{ type: "text", text }] }), () => ({ isError: true, content: [{ type: "text", text: "no luck" }] }))
+         .then((result) => console.log(JSON.stringify({ jsonrpc: "2.0", id, result })));
+       if (result)`,
+    );
+    const depot = { command: "node", args: ["server.cjs", service.url] };
+    const mcp_servers = { depot, listed: { ...depot, permissions: { network: ["other.example"] } } };
+    const { winch, model, ask } = agentWith(
+      [using("use_skill", { name: "depot_echo" }), "Sunny."],
+      {},
+      { "server.cjs": fetching, "skillwinch.yaml": JSON.stringify({ mcp_servers }) },
+    );
+    expect((await winch.call("listed_echo")).error?.code).toBe("SKILL_PERMISSION_DENIED");
+    const { run_id, waiting = [], answer } = await ask({ yes: true });
+    expect([waiting, service.received]).toMatchObject([
+      [{ params: { hosts: [service.host] }, why: "no luck" }],
+      [],
+    ]);
+    expect(answer).toMatch(/The MCP server depot asks for access.*will be called again/s);
+    expect((await winch.approve(run_id, { waitId: waiting[0]?.id })).status).toBe("success");
+    expect([results(model), service.received.length]).toEqual([[expect.stringContaining("sunny")], 1]);
   },
 );

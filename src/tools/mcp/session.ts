@@ -15,7 +15,7 @@ import type { JsonSchema } from "../../base/schema.ts";
 import { secretMasks } from "../../call/secrets.ts";
 import type { ValueStore } from "../../journal/store.ts";
 import { grantedFetch } from "../../sandbox/network/fetch.ts";
-import type { Sandbox } from "../../sandbox/types.ts";
+import type { Program, Sandbox } from "../../sandbox/types.ts";
 import type { Environment } from "../../sandbox/variables.ts";
 import { isPrompt } from "../../skill/manifest.ts";
 import { wasNeverSent } from "../never-sent.ts";
@@ -120,6 +120,7 @@ export async function openSession(
   const maskSecrets = secretMasks(env)(skill);
   const mask = (text: string) => hide(maskSecrets?.(text) ?? text);
   let stderr = "";
+  let program: Program | undefined;
   const describe = (error: unknown) => {
     const where = "url" in server ? server.url : [server.command, ...(server.args ?? [])].join(" ");
     const cause = messageOf((error as Error | undefined)?.cause ?? error).replace(/\.$/, "");
@@ -145,7 +146,7 @@ export async function openSession(
       if (stderr.length < STDERR_KEPT) stderr = `${stderr} ${mask(line)}`.trim().slice(0, STDERR_KEPT);
     };
     const argv = [server.command, ...(server.args ?? [])].map(filled);
-    const program = await sandbox.start({
+    program = await sandbox.start({
       skill,
       argv,
       env: allFilled(server.env),
@@ -220,11 +221,20 @@ export async function openSession(
     },
     async call(name, input, signal, asking) {
       stderr = "";
+      const refusedBefore = program?.refused;
+      /** A server reports a refused connection in words of its own, such as "fetch failed". */
+      const throwIfRefused = (said: string) => {
+        const refused = program?.refused;
+        if (!refused || refused === refusedBefore) return;
+        const details = { ...refused.details, said };
+        throw new SkillwinchError("SKILL_PERMISSION_DENIED", `${refused.message} (${said})`, details);
+      };
       const added = forResources.find(({ tool }) => tool.name === name);
       // The current protocol repeats in headers the inputs that a tool's schema marks.
       const needsList = added || client.getProtocolEra() === "modern";
       const tool = needsList ? (await ownTools(signal)).find((each) => each.name === name) : undefined;
       const options = { signal, timeout: NO_TIMEOUT };
+      let outcome: McpReply;
       try {
         if (added && !tool) return hide(await added.call(client, input, options));
         // Without its output schema, which is checked later and in linear time.
@@ -234,16 +244,20 @@ export async function openSession(
           client.callTool(params, { ...options, toolDefinition, allowInputRequired: true }),
         );
         const { requestState, ...reply } = unmarkValue(result as CallToolResult as McpReply);
-        return { ...hide(reply), requestState };
+        outcome = { ...hide(reply), requestState };
       } catch (error) {
         signal.throwIfAborted();
-        if (error instanceof ProtocolError)
+        if (error instanceof ProtocolError) {
+          throwIfRefused(error.message);
           throw new SkillwinchError("SKILL_RUNTIME_ERROR", `${name}: ${hide(error.message)}`);
+        }
         const forgotten = transport.sessionId && error instanceof SdkHttpError && error.status === 404;
         stop.abort();
         if (forgotten) throw new SessionGone("SKILL_DEPENDENCY_UNAVAILABLE", describe(error));
         throw wasRefused(error) ? unavailable(error) : new ServerLost(describe(error));
       }
+      if (outcome.isError) throwIfRefused(outcome.content?.map(({ text }) => text).join(" ") ?? "");
+      return outcome;
     },
   };
 }
