@@ -177,6 +177,8 @@ export type EventBody =
       dropped: Dropped[];
       /** The parts of the request that no step serves. Where it is absent, those of the plan before still hold. */
       unserved?: string[];
+      /** Words of the request that may have changed the task, and that no step was given. They go with `unserved`. */
+      unused?: string[];
       questions: Question[];
       replans: number;
     }

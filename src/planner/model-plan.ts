@@ -6,7 +6,7 @@ import { skillSteps } from "../plan/addresses.ts";
 import type { SkillStep } from "../plan/types.ts";
 import type { Skill } from "../skill/manifest.ts";
 import { planForAssistant } from "./assistant-plan.ts";
-import { unservedClauses } from "./coverage/unserved.ts";
+import { doubtsAbout } from "./coverage/coverage.ts";
 import { readDraft } from "./draft.ts";
 import type { Planner, Proposal } from "./planner.ts";
 import { faultsOf, type Planning, stillDropped } from "./planning.ts";
@@ -122,7 +122,7 @@ async function planWithModel(
   const proposal = read(reply);
   if (proposal.unserved?.length || proposal.dropped.length > 0) return proposal;
   const steps = [...skillSteps(proposal.prepared.plan.steps)];
-  const doubted = await unservedClauses(planning, steps, "whole");
+  const doubted = await doubtsAbout(planning, proposal.prepared);
   return doubted.length === 0
     ? proposal
     : { ...proposal, unserved: await confirmUnserved(planning, model, steps, doubted) };
@@ -133,9 +133,12 @@ async function confirmUnserved(planning: Planning, model: ChatModel, steps: Skil
   const properties = { not_done: { type: "array", items: { enum: parts } } };
   const content = stringifyJson({
     request: planning.input.brief,
-    steps: steps.map(({ skill, sub_task }) => ({ skill, sub_task })),
+    steps: steps.map(({ skill, sub_task, params }) => ({ skill, sub_task, params })),
     parts,
   });
-  const reply = await askPlanner(planning, model, { name: "not_done", system: CONFIRM, content, properties });
-  return (reply as { not_done: string[] }).not_done;
+  const question = { name: "not_done", system: CONFIRM, content, properties };
+  // The plan has named nothing as left out, and a reply that names nothing either is no reason to fail the run.
+  const checkSchema = { type: "object", properties };
+  const reply = await askPlanner(planning, model, question, { checkSchema });
+  return (reply as { not_done?: string[] }).not_done ?? [];
 }

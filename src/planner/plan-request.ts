@@ -46,6 +46,7 @@ export async function planRequest(
     ],
     dropped: proposal.dropped,
     unserved: proposal.unserved && notTakenByAgents(proposal.unserved, final, planning),
+    unused: proposal.unused?.length ? proposal.unused : undefined,
     questions: prepared.problems.flatMap((problem) => problem.question ?? []),
     replans: trustsModel ? services.maxReplans : 0,
   };

@@ -9,6 +9,8 @@ export interface Proposal {
   dropped: Dropped[];
   /** The parts of the request that no step serves. */
   unserved?: string[];
+  /** Words that may have changed the task, and that no step was given. */
+  unused?: string[];
   /** The model's own words to look for skills with. */
   search?: string;
 }

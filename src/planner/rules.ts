@@ -1,13 +1,16 @@
 // The planner that needs no model: one skill with its dependencies, filled in from the request's own words.
+
 import { SkillwinchError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { coerce, propertiesOf } from "../base/schema.ts";
 import type { Routing } from "../journal/events.ts";
 import type { SkillLookup, SkillStep } from "../plan/types.ts";
 import { closureOf, freshId } from "./arrange.ts";
+import { withChoicesOpen } from "./coverage/alternatives.ts";
+import { coverageOf } from "./coverage/coverage.ts";
 import { missedItems } from "./coverage/missed-items.ts";
 import { withListedItems } from "./coverage/repeat-steps.ts";
-import { holdsOnlyValues, unservedClauses } from "./coverage/unserved.ts";
+import { holdsOnlyValues } from "./coverage/unserved.ts";
 import { fits, isFileParam, withValues } from "./params/fill-params.ts";
 import type { Planner, Proposal } from "./planner.ts";
 import type { Planning } from "./planning.ts";
@@ -43,18 +46,14 @@ function rulesSettle(steps: SkillStep[], routing: Routing, given: JsonObject, lo
 
 function stepsFor(planning: Planning, skill: string, given = planning.given): SkillStep[] {
   const step = planning.fill({ id: freshId(skill, []), skill, params: {}, confidence: 1 });
-  return planning.complete(withListedItems([step], planning), [], given);
+  return planning.complete(withListedItems(withChoicesOpen([step], planning), planning), [], given);
 }
 
 export async function planByRules(planning: Planning, routing: Routing, skill: string): Promise<Proposal> {
   const steps = stepsFor(planning, skill);
   const unmatched = (routing.unmatched ?? []).filter((part) => !holdsOnlyValues(part, steps));
-  const others = await unservedClauses(planning, steps, "rules");
-  return {
-    prepared: planning.prepare({ intent: planning.input.brief.slice(0, 200), origin: "rules" }, steps),
-    dropped: [],
-    unserved: [...unmatched, ...others.filter((part) => !unmatched.some((each) => each.includes(part)))],
-  };
+  const prepared = planning.prepare({ intent: planning.input.brief.slice(0, 200), origin: "rules" }, steps);
+  return { prepared, dropped: [], ...(await coverageOf(planning, prepared, "rules", unmatched)) };
 }
 
 /** The rules' plan, if a model could add nothing to it. */
@@ -66,7 +65,12 @@ export async function settledByRules(planning: Planning, routing: Routing): Prom
   if (!rulesSettle(stepsFor(planning, target, {}), routing, given, runLibrary.lookup)) return undefined;
   const proposal = await planByRules(planning, routing, target);
   const params = stepsFor(planning, target).map((step) => step.params);
-  return proposal.unserved?.length || missedItems(input.request, params).length > 0 ? undefined : proposal;
+  const left = [
+    ...(proposal.unserved ?? []),
+    ...(proposal.unused ?? []),
+    ...missedItems(input.request, params),
+  ];
+  return left.length > 0 ? undefined : proposal;
 }
 
 export const rulesPlanner: Planner = {

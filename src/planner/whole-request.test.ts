@@ -70,7 +70,43 @@ describe("with no model", () => {
     ["weather in Oslo, Lima, Rome", ["Lima", "Rome"]],
     ["weather in Oslo and in Lima", ["Lima"]],
     ["weather in Oslo. And Lima?", ["And Lima"]],
+    ["weather in Oslo or Lima", ["Lima"]],
+    ["weather in Oslo, Lima or Rome", ["Lima", "Rome"]],
+    ["weather in Oslo + Lima", ["Lima"]],
+    ["the price of A100 or B200", ["B200"]],
+    ["the price of A100 — and do it", ["do it"]],
   ])("%s", async (request, parts) => expectNotDone(await open().winch.ask(request), parts));
+
+  test.each([
+    ["weather in Oslo tomorrow", "tomorrow"],
+    ["weather in Portland, Oregon", "Oregon"],
+    ["weather in Oslo followed by Lima", "Lima"],
+    ["the price of A100 in euros", "euros"],
+    ["the price of A100 without tax", "without tax"],
+    ["the price of A100 for 5,000 units", "5,000 units"],
+    ["the price of A100, water the plants", "water the plants"],
+    ["the price of A100 while dimming the lights", "dimming the lights"],
+  ])("what no step used is named: %s", async (request, words) =>
+    expect((await open().winch.ask(request)).answer).toContain(`No step used: ${words}.`),
+  );
+
+  test.each([
+    "Could you please quickly look up the weather in Oslo for me? Thanks!",
+    "Hey, I was wondering about the weather in Oslo right now",
+    "Excuse me, do you happen to know the price of A100?",
+    "price of A100 when you get a chance",
+  ])("the way of asking isn't named: %s", async (request) => {
+    const { status, answer } = await open().winch.ask(request);
+    expect([status, answer.includes("No step used")]).toEqual(["success", false]);
+  });
+
+  test("a skill that reads the request may have used any of its words", async () => {
+    const { skill } = open().price;
+    const { answer } = await openInstance({ define: [{ ...skill, reads_request: true }] }).ask(
+      "price of A100 in euros",
+    );
+    expect(answer).not.toContain("euros");
+  });
 
   test.each([
     "weather in Paris, France",
@@ -81,6 +117,39 @@ describe("with no model", () => {
   ])("nothing is left of: %s", async (request) =>
     expect(await open().winch.ask(request)).toMatchObject({ status: "success", steps: [{}] }),
   );
+});
+
+describe("a write that is offered a choice", () => {
+  const pay = () =>
+    counted({
+      name: "pay",
+      description: "Pays a person.",
+      effects: "write",
+      approval: "never",
+      triggers: { intent_patterns: ["^pay (?<who>[A-Z][a-z]+)", "付钱给(?<who>\\p{Han}{2})"] },
+      input_schema: takes({ who: "string" }),
+    });
+
+  test.each([
+    ["pay Ann or Bob", "Bob"],
+    ["付钱给张三或者李四", "李四"],
+  ])("asks which is meant: %s", async (request, who) => {
+    const { skill, calls } = pay();
+    const winch = openInstance({ define: [skill] });
+    const asked = await winch.ask(request);
+    expect([asked.status, calls]).toEqual(["waiting", []]);
+    const run = await winch.resume(asked.run_id, { params: { who } });
+    expect([run.status, calls]).toEqual(["success", [{ who }]]);
+  });
+
+  test("asks once, though a small model takes both", async () => {
+    const { skill, calls } = pay();
+    const model = scriptedModel({ plan: { json: { calls: [{ who: "Ann" }, { who: "Bob" }] } } });
+    const run = await openInstance({ define: [skill], model, planning: "guided" }).ask(
+      "pay Ann, Bob or Carl",
+    );
+    expect([run.waiting.length, calls]).toEqual([1, []]);
+  });
 });
 
 test("a skill that only reads doesn't serve a request to delete", async () => {
@@ -125,6 +194,22 @@ describe("a whole plan", () => {
     );
   });
 
+  test.each([
+    ["Check the stock of A100 or bolts", "bolts"],
+    ["Check the stock of A100, water the plants", "water the plants"],
+    ["Check the stock of A100 and its weight", "weight"],
+  ])("is asked about what it passed over in silence: %s", async (request, part) => {
+    const { winch, model } = open({ plan: [planOf(stepFor("A100")), { json: { not_done: [part] } }] });
+    expectNotDone(await winch.ask(request), [part]);
+    expect(model.requests[1].messages[0].content).toContain('"params":{"sku":"A100"}');
+  });
+
+  test("takes over from the rules when words are left", async () => {
+    const { winch, model } = open({ plan: planOf({ skill: "price", params: { sku: "A100" } }) });
+    expect((await winch.ask("the price of A100 in euros")).status).toBe("success");
+    expect(model.requests.map(({ purpose }) => purpose)).toEqual(["plan", "answer"]);
+  });
+
   test("is not called incomplete on its wording alone", async () => {
     const { winch } = open({ plan: [planOf(stepFor("A100")), { json: { not_done: [] } }] });
     const run = await winch.ask("Check A100. Then put the figure in a haiku.");
@@ -160,11 +245,22 @@ describe("guided planning", () => {
     ["查完北京天气就给老板发邮件", { city: "北京" }, "给老板发邮件"],
     ["北京天气怎么样，上海呢", { city: "北京" }, "上海呢"],
     ["查上海和北京的天气", { city: "北京" }, "上海"],
+    ["上海或北京的天气", { city: "北京" }, "上海"],
+    ["上海 北京天气", { city: "北京" }, "上海"],
     ["查询北京、上海的天气", { city: "北京" }, "上海"],
     ["Check A100. Then book me a flight.", { sku: "A100" }, "Then book me a flight"],
     ["Check A100. The plants need water.", { sku: "A100" }, "The plants need water"],
   ])("%s", async (request, json, part) => {
     expectNotDone(await open({ plan: { json } }, "guided").winch.ask(request), [part]);
+  });
+
+  test.each([
+    ["上海北京的天气", "上海"],
+    ["查一下上海，北京的天气", "上海"],
+    ["明天北京的天气", "明天"],
+  ])("names what no step used: %s", async (request, words) => {
+    const { answer } = await open({ plan: { json: { city: "北京" } } }, "guided").winch.ask(request);
+    expect(answer).toMatch(new RegExp(`(没有步骤用到|未完成)：.*${words}`));
   });
 });
 

@@ -31,6 +31,8 @@ export interface HostSkill<Params = JsonObject, Data = Json> {
   instructions?: string;
   /** The model that follows `instructions` gets no built-in tools. */
   text_only?: boolean;
+  /** `run` takes from `context.request` what its parameters leave open, so no word of a request counts as unused. */
+  reads_request?: boolean;
   /** The built-in tools that its agent is refused, such as `Bash` or `write_file`. */
   "disallowed-tools"?: string[];
   /** Gives the short text that stands in for the data when a prompt has no room. A throw is only logged. */

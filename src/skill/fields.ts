@@ -18,7 +18,7 @@ export interface ManifestOrigin
 
 const OWN_FIELDS = `id name title description version owner tags priority status triggers examples not_for roles
   input_schema output_schema depends_on permissions effects idempotent approval execution retry_policy tools
-  requires text_only`;
+  requires text_only reads_request`;
 const COMMON_FIELDS = `license compatibility metadata allowed-tools disable-model-invocation user-invocable
   argument-hint disallowed-tools when_to_use arguments model effort context agent paths shell author authors
   category homepage`;
@@ -190,6 +190,7 @@ export function skillFrom(
     allowed_tools: readToolRules(fields, "allowed-tools"),
     disallowed_tools: readToolRules(fields, "disallowed-tools"),
     text_only: fields.flag("text_only") || undefined,
+    reads_request: fields.flag("reads_request") || undefined,
     requires: readRequires(lenient),
     trusted: true,
     ...readGrant(fields),

@@ -46,6 +46,8 @@ export interface Skill extends SkillCard {
   disallowed_tools?: string[];
   /** Its model gets no built-in tools. */
   text_only?: boolean;
+  /** Its code takes from the user's own words what its parameters leave open. */
+  reads_request?: boolean;
   /** What a person has granted its agent for as long as its files stay the same. */
   access?: Access;
   requires: { programs: string[]; env: string[] };

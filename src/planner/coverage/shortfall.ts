@@ -1,5 +1,5 @@
 // What of a request a run's steps have left undone.
-import type { JsonObject } from "../../base/json.ts";
+import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import { PASTED_NAME } from "../../context/pasted.ts";
 import type { RunRecord } from "../../journal/record.ts";
 import { isStatement } from "../../language/clauses.ts";
@@ -30,18 +30,20 @@ function itemsLeft(record: RunRecord, judged: boolean): string[] {
   return missedItems(isData ? brief : request, params, judged).map(({ text }) => text);
 }
 
-/** `parts` are tasks and items that got no step. `facts` are sentences that ask for nothing, and that no step used. */
+/** `parts` are tasks and items that got no step. `facts` are statements and conditions that no step used. */
 export function shortfallOf(record: RunRecord, trustsModel: boolean) {
   const { start, plan, replans, events } = record;
   if (start.kind !== "ask") return undefined;
-  const unserved =
-    events.flatMap((event) => (event.type === "planned" && event.unserved ? [event.unserved] : [])).at(-1) ??
-    [];
+  const covered = events.findLast((event) => event.type === "planned" && event.unserved);
+  const { unserved = [], unused = [] } = covered?.type === "planned" ? covered : {};
   const judged = plan?.origin === "model" && trustsModel;
-  const facts = judged ? [] : unserved.filter(isStatement);
-  const clauses = unserved.filter((part) => !facts.includes(part));
+  const statements = judged ? [] : unserved.filter(isStatement);
+  const clauses = unserved.filter((part) => !statements.includes(part));
   const items = itemsLeft(record, judged).filter((item) => !clauses.some((part) => part.includes(item)));
   const parts = [...clauses, ...items].sort((a, b) => start.request.indexOf(a) - start.request.indexOf(b));
+  // An answer to a question may since have given a step one of the unused words.
+  const named = stringifyJson([parts, record.skillSteps.map(({ params }) => params)]).toLowerCase();
+  const facts = [...statements, ...unused.filter((words) => !named.includes(words.toLowerCase()))];
   const last = plan?.steps.at(-1);
   const awaitsReplan =
     last && "then" in last && !start.plan_only && record.resultOf(last.id)?.status === "success";

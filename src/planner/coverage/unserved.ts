@@ -8,15 +8,17 @@ import {
   OPENS_TASK,
   SPEAKS_OF_REMOVAL,
 } from "../../language/clauses.ts";
+import { withoutPleasantries } from "../../language/common-words.ts";
 import { FURTHER_TASKS } from "../../language/further-tasks.ts";
+import { DO_IT } from "../../language/qualifiers.ts";
 import { skillSteps } from "../../plan/addresses.ts";
 import { hasAgentTools } from "../../plan/agent-steps.ts";
 import type { Plan, SkillStep } from "../../plan/types.ts";
-import { splitCamelCase } from "../../router/index/skill-index.ts";
 import { wordsOf } from "../../router/index/words.ts";
 import { allClausesOf, clausesOf, isSmallTalk, partsOf, valuesIn } from "../../router/request.ts";
 import { readsProse, type Skill } from "../../skill/manifest.ts";
 import type { Planning } from "../planning.ts";
+import { isAmong, termsIn } from "./vocabulary.ts";
 
 /** The share of a clause's words that a step must account for. */
 const SERVED_SHARE = 0.5;
@@ -26,7 +28,9 @@ const COMMA = /, |，/;
 
 function subjectOf(text: string): number[] {
   const values = valuesIn(text);
-  return wordsOf(text).flatMap(({ term, common }) => (common || values.has(term) ? [] : term));
+  return wordsOf(withoutPleasantries(text)).flatMap(({ term, common }) =>
+    common || values.has(term) ? [] : term,
+  );
 }
 
 function textsOf(skill: Skill | undefined): unknown[] {
@@ -34,14 +38,9 @@ function textsOf(skill: Skill | undefined): unknown[] {
   return [name, description, keywords, examples, intent_patterns, input_schema, output_schema];
 }
 
-function vocabularyOf(skill: Skill | undefined): Set<number> {
-  return new Set(wordsOf(splitCamelCase(stringifyJson(textsOf(skill)))).map(({ term }) => term));
-}
-
 /** Whether a clause is no more than values that the steps were given, as the end of a list is. */
 export function holdsOnlyValues(clause: string, steps: SkillStep[]): boolean {
-  const given = new Set(wordsOf(stringifyJson(steps.map(({ params }) => params))).map(({ term }) => term));
-  return wordsOf(clause).every(({ term, common }) => common || given.has(term));
+  return isAmong(clause, termsIn(steps.map(({ params }) => params)));
 }
 
 /** An agent with tools takes what its task names, or the whole request where it has no task of its own. */
@@ -56,7 +55,7 @@ export function notTakenByAgents(parts: string[], { steps }: Plan, { runLibrary 
 function furtherTasks(asked: string, steps: SkillStep[], skills: (Skill | undefined)[]): string[] {
   const found = FURTHER_TASKS.flatMap((pattern) => [...asked.matchAll(pattern)]);
   if (found.length === 0) return [];
-  const known = new Set([...new Set(skills)].flatMap((skill) => [...vocabularyOf(skill)]));
+  const known = termsIn([...new Set(skills)].map(textsOf));
   const removes = skills.some((skill) => SPEAKS_OF_REMOVAL.test(stringifyJson(textsOf(skill))));
   const lower = asked.toLowerCase();
   const values = steps.flatMap(({ params }) =>
@@ -68,7 +67,7 @@ function furtherTasks(asked: string, steps: SkillStep[], skills: (Skill | undefi
     skill?.keywords,
     skill?.output_schema,
   ]);
-  const gives = new Set(wordsOf(splitCamelCase(stringifyJson(promised))).map(({ term }) => term));
+  const gives = termsIn(promised);
   const isIn = (words: Set<number>, terms: number[]) =>
     terms.filter((term) => words.has(term)).length > terms.length * SERVED_SHARE;
   return found.flatMap(({ 0: phrase, index, groups: { verb = "" } = {} }) => {
@@ -116,6 +115,8 @@ export async function unservedClauses(
   // A capable model may have given a task to a skill that describes itself in other words.
   const isDoubted = !hasProse && (planner !== "whole" || steps.length === 1);
   const further = isDoubted ? furtherTasks(asked, steps, skills) : [];
+  if (isDoubted && skills.every((skill) => skill?.effects !== "write"))
+    further.push(...(asked.match(DO_IT) ?? []));
   if (pieces.length < 2 || (planner === "whole" && (hasProse || steps.length >= clauses.length)))
     return further;
 
@@ -128,7 +129,7 @@ export async function unservedClauses(
       if (wanted) served.add(pieces.find(({ text }) => text.toLowerCase().includes(wanted)));
     }
     if (vocabularies.has(step.skill)) continue;
-    const known = vocabularyOf(skills[at]);
+    const known = termsIn(textsOf(skills[at]));
     vocabularies.set(step.skill, known);
     const shares = pieces.map(
       ({ subject }) => subject.filter((term) => known.has(term)).length / (subject.length || 1),

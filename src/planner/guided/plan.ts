@@ -6,8 +6,9 @@ import type { SkillStep } from "../../plan/types.ts";
 import { readsProse } from "../../skill/manifest.ts";
 import { freshId } from "../arrange.ts";
 import { planForAssistant } from "../assistant-plan.ts";
+import { withChoicesOpen } from "../coverage/alternatives.ts";
+import { coverageOf } from "../coverage/coverage.ts";
 import { withListedItems } from "../coverage/repeat-steps.ts";
-import { unservedClauses } from "../coverage/unserved.ts";
 import type { Planner, Proposal } from "../planner.ts";
 import type { Planning } from "../planning.ts";
 import { fillStep, missingFrom } from "./fill.ts";
@@ -87,11 +88,9 @@ async function planGuided(planning: Planning, model: ChatModel, first: Routing):
       steps.push(call === calls[0] ? call : { ...call, id: freshId(step.id, [...outline, ...steps]) });
   }
   const head = { intent: planning.input.brief.slice(0, 200), origin: "model" } as const;
-  const whole = planning.complete(withListedItems(steps, planning));
-  const unserved = await unservedClauses(planning, whole, "guided");
-  return {
-    prepared: planning.prepare(head, whole),
-    dropped,
-    unserved: unserved.filter((part) => !dropped.some(({ sub_task }) => sub_task.includes(part))),
-  };
+  const whole = planning.complete(withListedItems(withChoicesOpen(steps, planning), planning));
+  const prepared = planning.prepare(head, whole);
+  const { unserved, unused } = await coverageOf(planning, prepared, "guided");
+  const isUnnamed = (part: string) => !dropped.some(({ sub_task }) => sub_task.includes(part));
+  return { prepared, dropped, unserved: unserved.filter(isUnnamed), unused: unused.filter(isUnnamed) };
 }

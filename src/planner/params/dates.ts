@@ -5,6 +5,7 @@ import { loadLibrary } from "../../base/libraries.ts";
 import { once } from "../../base/package.ts";
 import { wallClock } from "../../base/zones.ts";
 import { AMBIGUOUS_DATE, CLOCK_ONLY, DATE_OFFSET, DATE_SYNONYMS } from "../../language/dates.ts";
+import { chineseWordsIn } from "../../language/segments.ts";
 
 /** Chrono takes too long over a text with very many dates, so it is given no more characters than this. */
 const MAX_LENGTH = 10_000;
@@ -16,18 +17,12 @@ const parsers = once(() =>
     (name) => loadLibrary<{ casual: Chrono }>(name).casual,
   ),
 );
-const chineseWords = once(() => new Intl.Segmenter("zh", { granularity: "word" }));
 
 /** 当前天气 is 当前 and 天气, with no 前天 in it. */
 function beginsWord(text: string, at: number): boolean {
   const from = Math.max(at - 6, 0);
   if (!/\p{Script=Han}/u.test(text[at - 1] ?? "") || /\w/.test(text[at] ?? "")) return true;
-  return (
-    chineseWords()
-      .segment(text.slice(from, at + 6))
-      .containing(at - from)?.index ===
-    at - from
-  );
+  return chineseWordsIn(text.slice(from, at + 6)).containing(at - from)?.index === at - from;
 }
 
 function isoDate(year: number, month: number, day: number): string {
@@ -83,6 +78,11 @@ export function datesIn(text: string, now: Date, zone: string): string[] {
 /** Whether a text speaks of a day in words, clearly or not. */
 export function mentionsTime(text: string): boolean {
   return DATE_OFFSET.test(text) || daysIn(text).length > 0;
+}
+
+/** The phrases of a text that speak of a day. */
+export function daysNamedIn(text: string): string[] {
+  return daysIn(text).map((match) => match.text);
 }
 
 /** A text without the dates that are written in full. */

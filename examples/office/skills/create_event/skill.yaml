@@ -10,6 +10,7 @@ examples:
   - Create an event for Friday at 3 pm
   - 帮我新建一个日程
   - 把周五的培训加到日历
+reads_request: true
 input_schema:
   type: object
   required: [title, start]

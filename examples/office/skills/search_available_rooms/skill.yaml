@@ -15,6 +15,7 @@ examples:
   - 明天有空闲的会议室吗
   - 找一间能坐八个人的会议室
 not_for: [Book a room for ten people, 订一间会议室]
+reads_request: true
 input_schema:
   type: object
   required: [date]

@@ -15,6 +15,7 @@ examples:
   - Look up Priya in the address book
   - 查一下王芳的邮箱
   - 通讯录里有哪些销售部的人
+reads_request: true
 input_schema:
   type: object
   additionalProperties: false

@@ -1,0 +1,60 @@
+// What a plan leaves of its request, when the plan is made. shortfall.ts judges again by the steps as they ran.
+import { propertiesOf } from "../../base/schema.ts";
+import { FOR_THE_ANSWER, isStatement, sentencesIn } from "../../language/clauses.ts";
+import { skillSteps } from "../../plan/addresses.ts";
+import type { PreparedPlan } from "../../plan/prepare.ts";
+import { partsOf } from "../../router/request.ts";
+import { readsProse } from "../../skill/manifest.ts";
+import { isFileParam } from "../params/fill-params.ts";
+import type { Planning } from "../planning.ts";
+import { type Leftover, leftoversIn } from "./leftovers.ts";
+import { unservedClauses } from "./unserved.ts";
+
+/** Those outside the `parts` that are named already. A skill that reads the user's own words may have used any of them. */
+function leftoversOf({ input, log }: Planning, { plan, skills }: PreparedPlan, parts: string[]): Leftover[] {
+  const [steps, all] = [[...skillSteps(plan.steps)], [...skills.values()]];
+  const takesValues = all.some(
+    ({ input_schema }) => !Object.values(propertiesOf(input_schema)).every(isFileParam),
+  );
+  const readsWords = all.some((skill) => skill.reads_request || readsProse(skill));
+  if (!takesValues || readsWords || log.record.start.skill || steps.some((step) => step.then)) return [];
+  const files = input.attachments.map(({ name }) => name);
+  return leftoversIn(partsOf(input.brief).asked, steps, all).filter(
+    ({ text }) => ![...parts, ...files].some((part) => part.includes(text) || text.includes(part)),
+  );
+}
+
+const textsOf = (leftovers: Leftover[]) => [...new Set(leftovers.map(({ text }) => text))];
+
+/** For a plan that no capable model has judged. `unmatched` are the clauses for which the router found no skill. */
+export async function coverageOf(
+  planning: Planning,
+  prepared: PreparedPlan,
+  planner: "rules" | "guided",
+  unmatched: string[] = [],
+): Promise<{ unserved: string[]; unused: string[] }> {
+  const others = await unservedClauses(planning, [...skillSteps(prepared.plan.steps)], planner);
+  const clauses = [...unmatched, ...others.filter((part) => !unmatched.some((each) => each.includes(part)))];
+  const leftovers = leftoversOf(planning, prepared, clauses);
+  // Where a model has read the conditions against the skill's parameters, they are mostly its values in other words.
+  return {
+    unserved: [...clauses, ...textsOf(leftovers.filter(({ kind }) => kind === "item"))],
+    unused: textsOf(
+      leftovers.filter(({ kind }) => kind !== "item" && (kind !== "condition" || planner === "rules")),
+    ),
+  };
+}
+
+/** The parts that a model's whole plan seems to have overlooked. The model has weighed conditions and facts itself. */
+export async function doubtsAbout(planning: Planning, prepared: PreparedPlan): Promise<string[]> {
+  const steps = [...skillSteps(prepared.plan.steps)];
+  const clauses = await unservedClauses(planning, steps, "whole");
+  const isAsked = (text: string) =>
+    sentencesIn(planning.input.brief).some((sentence) => sentence.includes(text) && !isStatement(sentence));
+  const doubted = leftoversOf(planning, prepared, clauses).filter(
+    ({ text, kind }) =>
+      kind === "item" ||
+      (kind === "addition" && steps.length === 1 && isAsked(text) && !FOR_THE_ANSWER.test(text)),
+  );
+  return [...clauses, ...textsOf(doubted)];
+}

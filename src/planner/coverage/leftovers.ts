@@ -1,0 +1,70 @@
+// Finds the words of a request that neither became a value nor describe a planned skill, such as "in euros".
+// It starts from what the plan accounts for, so a part is found however the request joins it to the rest.
+
+import { isCountry } from "../../language/lists.ts";
+import { ADDS, BEFORE_CONDITION, BESIDE_IN_CHINESE, OPENS_CONDITION } from "../../language/qualifiers.ts";
+import type { SkillStep } from "../../plan/types.ts";
+import { wordsOf } from "../../router/index/words.ts";
+import { valuesIn } from "../../router/request.ts";
+import type { Skill } from "../../skill/manifest.ts";
+import { daysNamedIn } from "../params/dates.ts";
+import { HAN, readAgainst, type Span } from "./reading.ts";
+import { isAmong, termsIn } from "./vocabulary.ts";
+
+export interface Leftover {
+  text: string;
+  /**
+   * An `item` is listed beside a value that a step was given. An `addition` is set apart by a conjunction or by
+   * punctuation. Inside a phrase that is served, a `value` is a name, a number or a day, and a `condition` is any other qualifier.
+   */
+  kind: "item" | "addition" | "value" | "condition";
+}
+
+const LONG_PHRASE = { words: 2, characters: 4 };
+const CAPITAL = /^\p{Lu}/u;
+const BREAK = /[,;:.!?()\n—–，；：。！？（）]|\s-\s/;
+
+export function leftoversIn(asked: string, steps: SkillStep[], skills: Skill[]): Leftover[] {
+  const { text, spans, lists, wordsAt } = readAgainst(asked, steps, skills);
+  const shown = termsIn(skills.map(({ examples }) => examples));
+  const named = valuesIn(asked);
+
+  function kindOf(span: Span, at: number): Leftover["kind"] | undefined {
+    const words = wordsAt(span);
+    const list = lists.find(({ members }) => members.includes(span));
+    if (daysNamedIn(words).length > 0) return "value";
+    if (list?.hasChoice || list?.isSpaced) return "item";
+    if (isCountry(words)) return undefined;
+    const [before, after] = [spans[at - 1], spans[at + 1]];
+    const [left, right] = [text.slice(before?.end ?? 0, span.start), text.slice(span.end, after?.start)];
+    const givenAt = (other: Span | undefined) => (other?.standing === "value" ? wordsAt(other) : "");
+    if (CAPITAL.test(words) && CAPITAL.test(givenAt(before)) && ADDS.test(left)) return "item";
+    // What follows a number is its unit.
+    if (/^[\d.,]+$/.test(givenAt(before)) && !left.trim()) return undefined;
+    if (wordsOf(words).some(({ term }) => named.has(term))) return "value";
+    const isBesideValue =
+      (HAN.test(givenAt(before)) && BESIDE_IN_CHINESE.test(left)) ||
+      (HAN.test(givenAt(after)) && BESIDE_IN_CHINESE.test(asked.slice(span.end, after?.start)));
+    // Chinese marks no name, but one that stands against a value of its own length is most likely its like.
+    if ((isBesideValue || list) && HAN.test(words)) {
+      const isAlike = [before, after].some((other) => givenAt(other).length === words.length);
+      if (isAlike || isBesideValue) return isAlike ? "value" : "condition";
+    }
+    // The skill's examples show how it is asked for, but the values in them are not this request's.
+    if (isAmong(words, shown)) return undefined;
+    const length = wordsOf(words).filter(({ common }) => !common).length;
+    const isLong = length >= (HAN.test(words) ? LONG_PHRASE.characters : LONG_PHRASE.words);
+    const opens = !before || BREAK.test(left) || ADDS.test(left);
+    const closes = !after || BREAK.test(right) || ADDS.test(right);
+    if (opens && closes && (before || isLong || ADDS.test(right))) return "addition";
+    // A single word mostly says the task in another way. A longer phrase after the task says something else.
+    return BEFORE_CONDITION.test(left) || OPENS_CONDITION.test(words) || (before && isLong)
+      ? "condition"
+      : undefined;
+  }
+
+  return spans.flatMap((span, at) => {
+    const kind = span.standing === "unknown" && kindOf(span, at);
+    return kind ? { text: wordsAt(span), kind } : [];
+  });
+}
