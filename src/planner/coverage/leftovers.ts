@@ -26,6 +26,8 @@ const BREAK = /[,;:.!?()\n—–，；：。！？（）]|\s-\s/;
 
 export function leftoversIn(asked: string, steps: SkillStep[], skills: Skill[]): Leftover[] {
   const { text, spans, lists, wordsAt } = readAgainst(asked, steps, skills);
+  // A request in another language than its skill's, with its values translated, can't be compared by words.
+  if (spans.every(({ standing }) => standing === "unknown")) return [];
   const shown = termsIn(skills.map(({ examples }) => examples));
   const named = valuesIn(asked);
 
