@@ -32,6 +32,7 @@ export const MESSAGES = {
       outcome: "This was interrupted, and somebody has to check whether it went through.",
     },
     several: (form: string) => `You can answer as ${form}`,
+    hadNoTools: "The model wrote this with no tools, so it saved no file and ran no command.",
     dryRun: {
       writes: (skill: string, params: Json) =>
         `Dry run: ${skill} was not run. It would write with ${stringifyJson(params)}`,
@@ -79,6 +80,7 @@ export const MESSAGES = {
       outcome: "这项操作中途中断，需要有人确认它是否已经生效。",
     },
     several: (form: string) => `可以这样回答：${form}`,
+    hadNoTools: "以上内容由模型在没有工具的情况下写成，它没有保存任何文件，也没有运行任何命令。",
     dryRun: {
       writes: (skill: string, params: Json) =>
         `试运行：未执行 ${skill}。它将以这些参数写入：${stringifyJson(params)}`,

@@ -33,6 +33,8 @@ export interface SkillStep extends StepBase {
   with?: string[];
   /** The step gets no built-in tools. */
   text_only?: boolean;
+  /** It is `text_only` because its model is too small for tools, although its task may call for them. */
+  tools_withheld?: true;
   /** The step goes on with the thread's conversation. */
   continues?: true;
   /** The skill's own steps, where it is a workflow. Filled in when the plan is prepared. */

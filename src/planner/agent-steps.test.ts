@@ -108,6 +108,22 @@ test("a small model gets tools only for a skill with files, or in a workspace", 
   expect(await isTextOnly("/poem on rain", tempFolder({}))).toBe(false);
 });
 
+test.each([
+  ["/poem on snow, into snow.txt", "it saved no file and ran no command."],
+  ["/poem 写一首关于雪的诗，保存到 snow.txt", "它没有保存任何文件，也没有运行任何命令。"],
+])(
+  "the answer to %s says that a small model had no tools, whatever the model claims",
+  async (request, note) => {
+    const files = { "skills/poem/SKILL.md": "---\nname: poem\ndescription: Writes a poem.\n---\nWrite it." };
+    const answerWith = async (workspace?: string) => {
+      const winch = openInstance({ model: scriptedModel({ step: "Saved." }), planning: "guided" }, files);
+      return (await winch.ask(request, { workspace })).answer;
+    };
+    expect(await answerWith()).toContain(note);
+    expect(await answerWith(tempFolder({}))).toBe("Saved.");
+  },
+);
+
 describe("a workflow's agent steps", () => {
   const open = (steps: string, step: Parameters<typeof scriptedModel>[0] = "Done.") =>
     openInstance(

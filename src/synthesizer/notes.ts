@@ -89,7 +89,12 @@ export function notesOn(record: RunRecord, stoppedEarly: boolean): string[] {
   const rehearsed = [...record.steps.values()].flatMap(({ result }) =>
     result?.status === "success" && result.meta.dry_run ? result.summary : [],
   );
+  // A small model may say that it did what it had no tool for, and can't be asked whether it needs one.
+  const hadNoTools = steps.some(
+    (step) => "tools_withheld" in step && record.resultOf(step.id)?.status === "success",
+  );
   return [
+    ...(hadNoTools ? [say.hadNoTools] : []),
     ...rehearsed,
     ...failures.slice(0, MAX_LISTED),
     ...(failures.length > MAX_LISTED ? [say.more(failures.length - MAX_LISTED)] : []),

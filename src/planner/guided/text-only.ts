@@ -13,7 +13,7 @@ export async function withoutNeedlessTools(plan: Plan, pins: Pins, planning: Pla
     const { tools, allowed_tools = [], requires, permissions } = skill;
     const { read, write } = permissions.filesystem;
     const uses = [ownFiles(skill), tools, allowed_tools, requires.programs, read.allow, write.allow];
-    return uses.some(({ length }) => length > 0) ? step : { ...step, text_only: true };
+    return uses.some(({ length }) => length > 0) ? step : { ...step, text_only: true, tools_withheld: true };
   };
   return { ...plan, steps: await Promise.all(plan.steps.map(settle)) };
 }
