@@ -164,7 +164,10 @@ export function openRuntime(options: SkillwinchOptions): Runtime {
     maxReplans,
     generalAssistant: settings.generalAssistant,
   };
-  const driver = keepingKeys(traced(openDriver(settings, store, services), settings), store.values);
+  const driver = keepingKeys(
+    traced((onUnfollowed) => openDriver(settings, store, services, onUnfollowed), settings),
+    store.values,
+  );
   const close = once(async () => {
     await driver.close();
     await Promise.all([executor.close(), router.close(), library.close()]);

@@ -5,7 +5,7 @@ import type { Settings } from "../config/settings.ts";
 import { isPostgres, openPostgresStore } from "../journal/postgres/store.ts";
 import { openSqliteStore } from "../journal/sqlite/store.ts";
 import type { Store } from "../journal/store.ts";
-import type { Driver, RunningWorker, TemporalSchedules, WorkerSetup } from "./driver.ts";
+import type { Driver, OnUnfollowed, RunningWorker, TemporalSchedules, WorkerSetup } from "./driver.ts";
 import { createEmbeddedDriver } from "./embedded-driver.ts";
 import { createPerformer } from "./perform.ts";
 import { notingRevocations, revokedIn } from "./revocations.ts";
@@ -25,7 +25,12 @@ export function openStore({ databaseUrl, driver, home }: Settings): Store {
 }
 
 /** Workers can't see a store in memory or one of the application's own, so its runs stay in this process. */
-export function openDriver(settings: Settings, store: Store, services: EngineServices): BackEndDriver {
+export function openDriver(
+  settings: Settings,
+  store: Store,
+  services: EngineServices,
+  onUnfollowed?: OnUnfollowed,
+): BackEndDriver {
   const parts = { store, library: services.library };
   const onWorkers = settings.driver === "temporal" && isPostgres(store);
   const perform = createPerformer({ ...services, revoked: revokedIn(parts, onWorkers) });
@@ -50,7 +55,14 @@ export function openDriver(settings: Settings, store: Store, services: EngineSer
     startWorker(options) {
       const starting = import("./temporal/worker.ts").then(async ({ startWorker }) =>
         startWorker(
-          { store, perform, timing: services, library: services.library, settings: await temporal() },
+          {
+            store,
+            perform,
+            onUnfollowed,
+            timing: services,
+            library: services.library,
+            settings: await temporal(),
+          },
           options,
         ),
       );

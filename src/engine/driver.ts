@@ -9,6 +9,9 @@ export interface DriveOptions {
 
 export type Decide = (record: RunRecord) => EventBody[] | Promise<EventBody[]>;
 
+/** Called when a run stops that no caller follows, because a worker woke it at the event with the index `from`. */
+export type OnUnfollowed = (record: RunRecord, from: number) => void;
+
 /** Takes a run as far as it can go: to its end, or until it needs a person. */
 export interface Driver {
   /** Gives undefined if the id is taken. */

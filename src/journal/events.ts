@@ -319,8 +319,8 @@ export type EventBody =
       withdrawn?: true;
     };
 
-/** `at` is in milliseconds since the epoch. */
-export type RunEvent = EventBody & { at: number };
+/** `at` is in milliseconds since the epoch. `by_worker` marks a decision that a cluster's worker made with no caller. */
+export type RunEvent = EventBody & { at: number; by_worker?: true };
 /** `seq` counts from 1 within the run. */
 export type StoredEvent = RunEvent & { seq: number };
 export type EventOf<Type extends EventBody["type"]> = Extract<EventBody, { type: Type }>;

@@ -1,9 +1,6 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { json } from "node:stream/consumers";
 import { context, type Span, type SpanOptions, type TracerProvider, trace } from "@opentelemetry/api";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { openCollector } from "../../test/support/collector.ts";
 import { skillwinch } from "../../test/support/command.ts";
 import { tempFolder } from "../../test/support/folders.ts";
 import { openInstance, planOf } from "../../test/support/instance.ts";
@@ -18,36 +15,6 @@ const failing: HostSkill = {
   approval: "always",
   run: () => Promise.reject(new Error("PRIVATE cause")),
 };
-
-/** An OTLP collector on loopback, which answers with `statuses` in turn and then with 200. */
-async function openCollector(statuses: number[] = []) {
-  const requests: { path?: string; key?: unknown; body: ReturnType<typeof JSON.parse> }[] = [];
-  const server = createServer(async (request, response) => {
-    const [body, status = 200] = [await json(request), statuses.shift()];
-    if (status === 200) requests.push({ path: request.url, key: request.headers["x-key"], body });
-    response.writeHead(status).end("{}");
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const spans = () =>
-    requests
-      .flatMap(({ body }) => body.resourceSpans[0].scopeSpans[0].spans)
-      .map((span) => ({
-        ...span,
-        attributes: Object.fromEntries(
-          span.attributes.map(({ key, value }: { key: string; value: object }) => [
-            key,
-            // OTLP's JSON may spell an integer as a number or as a string.
-            "intValue" in value ? String(value.intValue) : Object.values(value)[0],
-          ]),
-        ),
-      }));
-  return {
-    requests,
-    spans,
-    env: { OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${(server.address() as AddressInfo).port}/` },
-  };
-}
 
 async function work(env: Record<string, string>): Promise<string> {
   const step = { text: "PRIVATE verse", usage: { prompt_tokens: 11, completion_tokens: 7 } };

@@ -1,6 +1,6 @@
 import { messageOf } from "../base/errors.ts";
 import type { Settings } from "../config/settings.ts";
-import type { DriveOptions, Driver } from "../engine/driver.ts";
+import type { DriveOptions, Driver, OnUnfollowed } from "../engine/driver.ts";
 import type { RunEvent, RunStart, StoredEvent } from "../journal/events.ts";
 import type { RunRecord } from "../journal/record.ts";
 import type { Exporter } from "./spans.ts";
@@ -16,8 +16,8 @@ interface Beginning {
 }
 
 /** Turns each stretch of work on a run into spans, once there is somewhere to send them. */
-export function traced(driver: Driver, { env }: Settings): Driver {
-  if (env.OTEL_SDK_DISABLED?.toLowerCase() === "true" || env.OTEL_TRACES_EXPORTER === "none") return driver;
+export function traced(open: (onUnfollowed?: OnUnfollowed) => Driver, { env }: Settings): Driver {
+  if (env.OTEL_SDK_DISABLED?.toLowerCase() === "true" || env.OTEL_TRACES_EXPORTER === "none") return open();
   const hasEndpoint = Boolean(env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT || env.OTEL_EXPORTER_OTLP_ENDPOINT);
   const content = /^(true|span_only|span_and_event)$/i.test(
     env.OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT ?? "",
@@ -31,10 +31,18 @@ export function traced(driver: Driver, { env }: Settings): Driver {
     return own;
   }
 
-  async function report(runId: string, { start, before }: Beginning, events: StoredEvent[]): Promise<void> {
-    const { spansOf } = await import("./spans.ts");
-    (await exporter()).add(spansOf(runId, start, before, events, content));
+  function report(runId: string, { start, before }: Beginning, events: RunEvent[]): void {
+    const reported = import("./spans.ts")
+      .then(async ({ spansOf }) => (await exporter()).add(spansOf(runId, start, before, events, content)))
+      .catch((error) => process.emitWarning(`Spans were lost: ${messageOf(error)}`))
+      .finally(() => reporting.delete(reported));
+    reporting.add(reported);
   }
+
+  const driver = open(({ runId, keys, start, events }, from) => {
+    if (!hasEndpoint && !hasSdk()) return;
+    report(runId, keys.mask({ start, before: events.slice(0, from) }), keys.mask(events.slice(from)));
+  });
 
   async function watched<T>(
     runId: string,
@@ -54,12 +62,7 @@ export function traced(driver: Driver, { env }: Settings): Driver {
       });
     } finally {
       const start = startOf();
-      if (start && events.length > 0) {
-        const reported = report(runId, start, events)
-          .catch((error) => process.emitWarning(`Spans were lost: ${messageOf(error)}`))
-          .finally(() => reporting.delete(reported));
-        reporting.add(reported);
-      }
+      if (start && events.length > 0) report(runId, start, events);
     }
   }
 

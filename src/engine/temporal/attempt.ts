@@ -12,6 +12,8 @@ import { codeOf, takenOver } from "../../journal/store-errors.ts";
 import type { Library } from "../../library/types.ts";
 import { labelOf } from "../../plan/addresses.ts";
 import type { Action, Perform } from "../actions.ts";
+import type { OnUnfollowed } from "../driver.ts";
+import { stopsOf } from "../due.ts";
 import type { Outcome } from "./protocol.ts";
 import { recordCache, type SharedRecord } from "./records.ts";
 import { strip } from "./strip.ts";
@@ -41,7 +43,12 @@ function stalled(action: Action, record: RunRecord, error: Failure): EventBody {
 }
 
 /** Gives a function that makes one attempt at an action. However many are made, one outcome is stored. */
-export function createAttempter(store: PostgresStore, library: Library, perform: Perform) {
+export function createAttempter(
+  store: PostgresStore,
+  library: Library,
+  perform: Perform,
+  onUnfollowed?: OnUnfollowed,
+) {
   const records = recordCache(store);
 
   /** Taken before the step begins, so that a write which only waited has no unknown outcome. */
@@ -128,6 +135,8 @@ export function createAttempter(store: PostgresStore, library: Library, perform:
         // Whoever started the run may have stopped following it.
         await forgetKeysIfEnded(store.values, record);
         await store.turns.end(turn.runId, turn.turn);
+        const from = (stopsOf(record).at(-2) ?? -1) + 1;
+        if (record.events[from]?.by_worker) onUnfollowed?.(record, from);
       }
       return { ordinal: attempt.outcome.ordinal, event: strip(event) };
     } finally {

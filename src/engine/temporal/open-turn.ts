@@ -34,7 +34,7 @@ export function turnOpener(
     if (events.length === 0) return { kind: "ended" };
     const record = recordOf(runId, await withKeys(store.values, runId, events));
     const append = async (key: string, bodies: EventBody[]): Promise<void> => {
-      const added = bodies.map((body): RunEvent => ({ ...body, at: Date.now() }));
+      const added = bodies.map((body): RunEvent => ({ ...body, at: Date.now(), by_worker: true }));
       for (const event of added) record.apply(event);
       const attempt = await turns.begin({ runId, number, turn }, key, 1);
       await attempt.append(record.keys.mask(added), true);

@@ -7,7 +7,7 @@ import { codeOf } from "../../journal/store-errors.ts";
 import type { Library } from "../../library/types.ts";
 import type { Perform } from "../actions.ts";
 import { runCancelled } from "../cancel.ts";
-import type { RunningWorker, WorkerSetup } from "../driver.ts";
+import type { OnUnfollowed, RunningWorker, WorkerSetup } from "../driver.ts";
 import type { Timing } from "../due.ts";
 import { createAttempter, SKILL_BUSY } from "./attempt.ts";
 import { loadTemporal, type TemporalSettings, taskQueueOf, unreachable } from "./connection.ts";
@@ -69,6 +69,7 @@ export interface WorkerParts {
   library: Library;
   perform: Perform;
   timing: Timing;
+  onUnfollowed?: OnUnfollowed;
   settings: TemporalSettings;
 }
 
@@ -84,7 +85,7 @@ export async function startWorker(parts: WorkerParts, options: WorkerSetup): Pro
     workflowBundle,
   } = await sdk();
   const taskQueue = taskQueueOf(settings, await store.database.storeId());
-  const attemptOnce = createAttempter(store, parts.library, parts.perform);
+  const attemptOnce = createAttempter(store, parts.library, parts.perform, parts.onUnfollowed);
   const openTurn = turnOpener(store, parts.timing, options.timeoutSeconds);
 
   /** A message may quote users' data, so only its code goes into the history. */
