@@ -39,6 +39,15 @@ function end(log: RunLog, parts: string[], ending: Ending): EventBody {
   return { type: "run_finished", answer: say(log, parts), ...ending };
 }
 
+/** Ends with an error that no step's note tells of. A chat client or a customer is shown nothing but the answer. */
+function endFailed(log: RunLog, parts: string[], error: Failure | undefined, resumable?: true): EventBody {
+  const { record } = log;
+  const { remote, instructions } = record.start;
+  const cause = error && (remote || instructions) ? forAnswer(record.start, error).message : undefined;
+  const told = cause === undefined ? [] : [phrasesFor(record).didNotWork(cause)];
+  return end(log, [...parts, ...told], { status: "error", error, ...(resumable && { resumable }) });
+}
+
 /** Stops until a person answers or, after an `outage`, until they resume. */
 export function pauseRun(log: RunLog, outage?: Failure): EventBody {
   const { record } = log;
@@ -50,7 +59,7 @@ export function pauseRun(log: RunLog, outage?: Failure): EventBody {
       answer: say(log, [askFor(record, forAnswer(record.start, waiting))]),
     };
   const error = outage ?? [...record.steps.values()].find((step) => step.stalled)?.stalled?.error;
-  return end(log, [resultsSoFar(record)], { status: "error", error, resumable: true });
+  return endFailed(log, [resultsSoFar(record)], error, true);
 }
 
 /** Pauses, with the plan's questions worded by the model where there is one that can be relied on. */
@@ -136,7 +145,7 @@ export async function finishRun(
   }
   if (start.explanation) return end(log, [start.explanation], { status: "success" });
   if (notPlanned?.abandoned) return endAbandoned(log, notPlanned.abandoned);
-  if (notPlanned?.error) return end(log, [], { status: "error", error: notPlanned.error });
+  if (notPlanned?.error) return endFailed(log, [], notPlanned.error);
   const lastReplan = record.replans.at(-1);
   const stopped = failureAt(record, failed) ?? lastReplan?.error;
   const { trustsModel } = plannerFor(services);
@@ -166,11 +175,7 @@ export async function finishRun(
     if (!isOutcome(thrown, signal)) throw thrown;
     // The results stand without the prose. Only a model that is down makes the run fail.
     if (!isModelOutage(thrown.code)) return finishWith([withoutModel()]);
-    return end(log, [notPlanned ? "" : withoutModel(), ...notes], {
-      status: "error",
-      error: failureOf(thrown, thrown.code),
-      resumable: true,
-    });
+    return endFailed(log, [notPlanned ? "" : withoutModel(), ...notes], failureOf(thrown, thrown.code), true);
   }
 }
 
@@ -196,8 +201,7 @@ async function finishWorkflow(
   const made = plan
     ? workflowOutput(record, plan, "", await library.open(pins[plan.intent] ?? ""))
     : { data: null as Json };
-  if ("error" in made)
-    return end(log, [resultsSoFar(record), ...notes], { status: "error", error: made.error });
+  if ("error" in made) return endFailed(log, [resultsSoFar(record), ...notes], made.error);
   // A dry run mustn't answer with the workflow's words for what it didn't do, such as "The order is placed".
   const rehearsed = [...record.steps.values()].some(({ result }) => wasSkipped(result));
   const words =

@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { skillFile, using } from "../../test/support/agent.ts";
 import { openServer } from "../../test/support/http.ts";
 import { overHttp } from "../../test/support/mcp-client.ts";
+import { SkillwinchError } from "../base/errors.ts";
+import { OVER_BUDGET } from "../language/messages.ts";
 import { scriptedModel } from "../testing.ts";
 
 const PRIVATE = /db-7\.internal|looks like fraud|Never admit fault/g;
@@ -84,4 +86,15 @@ test("a spent budget's setting and amount reach only those who may inspect", asy
   const events = await ann(`GET /v1/runs/${body.run_id}/events`);
   expect(text + events.text).not.toContain("run_tokens");
   expect((await rita(`GET /v1/runs/${body.run_id}/events`)).text).toContain("budget.run_tokens is 77");
+});
+
+test.each([
+  ["/helper go", {}, "That didn't work. Something went wrong on our side."],
+  ["ponder life and then write to Bob", {}, "That didn't work. Something went wrong on our side."],
+  ["/helper 你好", { budget: { run_tokens: 5 } }, `没有办成。${OVER_BUDGET.zh}`],
+])("a chat client is told in words when %s fails with %o", async (content, options, answer) => {
+  const model = scriptedModel(() => Promise.reject(new SkillwinchError("MODEL_AUTH", "db-7.internal")));
+  const ann = await (await openServer({ model, ...options }, FILES)).as("ann");
+  const { body } = await ann("POST /v1/chat/completions", { messages: [{ role: "user", content }] });
+  expect(body.choices[0].message.content).toBe(answer);
 });
