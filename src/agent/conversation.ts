@@ -1,7 +1,7 @@
 // An agent's conversation and state, read back from the journal. Nothing about an agent is kept anywhere else.
 import { hashJson } from "../base/hash.ts";
 import type { ActiveSkill, AgentUpdate, ConversationLink, FileState } from "../journal/agent-events.ts";
-import type { EventBody, EventOf } from "../journal/events.ts";
+import type { EventBody, EventOf, Wait } from "../journal/events.ts";
 import { framedSize } from "../model/tokens.ts";
 import type { ChatMessage, ChatReply, ToolCall, ToolSpec } from "../model/types.ts";
 import type { Access } from "../skill/access.ts";
@@ -14,10 +14,14 @@ export interface RoundCall {
   call: ToolCall;
   started?: EventOf<"tool_started">;
   result?: EventOf<"tool_called">;
+  /** What its run has stopped for, with this call still to come. */
+  waitsFor?: Wait;
 }
 
-/** Providers refuse a call with no result, so one that a stopped turn left open gets this. */
-function unfinished({ started }: RoundCall): string {
+/** Providers refuse a call with no result, so one that a stopped or waiting turn left open gets this. */
+function unfinished({ started, waitsFor }: RoundCall): string {
+  if (waitsFor)
+    return `Not done yet: that turn waits (${waitsFor.reason}), and makes this call by itself when the wait ends. No message, and no call of yours, can decide or withdraw it, so say that it still waits, and don't make it again.`;
   return started
     ? "Error: the turn was stopped while this ran, so it may have been done in part."
     : "Error: not run; the turn was stopped first.";
@@ -102,6 +106,8 @@ export class Conversation {
       const call = this.#callAt(event.step);
       if (call?.started?.write) call.started = undefined;
     }
+    if (event.type === "run_waiting" || event.type === "step_decided" || event.type === "run_finished")
+      this.#noteWaits(event);
     if (!("step" in event) || event.step !== this.#address) return;
     switch (event.type) {
       case "model_called":
@@ -189,6 +195,17 @@ export class Conversation {
       this.actions.push(`${call.name}: ${started.summary}`);
     this.repeats.note(call, event);
     if (this.round.every(({ result }) => result)) this.repeats.endRound();
+  }
+
+  #noteWaits(event: EventOf<"run_waiting" | "step_decided" | "run_finished">): void {
+    const waits = event.type === "run_waiting" ? event.waiting : [];
+    const own = waits.filter(({ step }) => step.startsWith(`${this.#address}.`));
+    for (const each of this.round) {
+      const awaitedApproval = each.waitsFor?.reason === "approval" && each.waitsFor.step === each.address;
+      // Its run was cancelled before anybody approved it, so nothing of it was done.
+      if (awaitedApproval && event.type === "run_finished" && !event.resumable) each.started = undefined;
+      each.waitsFor = own.find(({ step }) => step === each.address) ?? own[0];
+    }
   }
 
   #callAt(address: string | undefined): RoundCall | undefined {

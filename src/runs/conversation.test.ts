@@ -28,6 +28,18 @@ function open(step: Replies, more: HostSkill[] = []) {
 }
 
 describe("a thread's next turn", () => {
+  test("is told that a write still waits for approval, or that it never ran", async () => {
+    const pay: HostSkill = { name: "pay", description: "Pays.", effects: "write", run: () => ({}) };
+    const paying = { toolCalls: [{ name: "use_skill", input: { name: "pay" } }] };
+    const { winch, lastPrompt } = open([paying, "It waits.", "No."], [pay]);
+    const { run_id } = await winch.ask("/coach book it", { thread });
+    await winch.ask("yes", { thread });
+    expect(lastPrompt()).toContain("Not done yet: that turn waits (approval)");
+    await winch.cancel(run_id);
+    await winch.ask("did you?", { thread });
+    expect(lastPrompt()).toContain("not run; the turn was stopped first");
+  });
+
   test("goes to the same agent with no planning call, and a /name joins it", async () => {
     const { winch, purposes, lastPrompt } = open(["Shall I write a plan?", "Run on Monday.", "In teal."]);
     await winch.ask("/coach a marathon", { thread });
