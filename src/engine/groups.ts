@@ -52,7 +52,7 @@ export function openGroup(size: number): Group {
 }
 
 function shapeOf(step: Step): Shape {
-  if ("for_each" in step) return { repeat: step.step, concurrency: step.concurrency };
+  if ("for_each" in step) return { repeat: step.step, concurrency: step.concurrency ?? 1 };
   return { steps: namedChildren(step), together: "parallel" in step, inTurn: "in_turn" in step };
 }
 

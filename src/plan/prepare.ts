@@ -1,6 +1,8 @@
 import { cloneJson, deepFreeze } from "../base/json.ts";
+import { memo } from "../base/memo.ts";
 import { listIssues, validate } from "../base/schema.ts";
 import type { Skill } from "../skill/manifest.ts";
+import { isWaitStep } from "./addresses.ts";
 import { checkPlan, type PlanProblem } from "./check.ts";
 import type { Triggers } from "./triggers.ts";
 import type { Plan, SkillLookup, SkillStep, Step } from "./types.ts";
@@ -8,6 +10,8 @@ import { readWorkflowPlan } from "./workflow-file.ts";
 import { inputSchemaOf } from "./workflow-input.ts";
 
 const MAX_DEPTH = 16;
+const ITEMS_AT_ONCE = 4;
+const ALL_ITEMS = 100_000;
 
 export interface PreparedPlan {
   /** With every skill under its own name, and every nested workflow's steps filled in. */
@@ -54,6 +58,14 @@ function withInput(workflow: Skill, lookup: SkillLookup): Skill {
   const whole = { ...workflow, input_schema: inputSchemaOf(read.plan, workflow.input_schema, lookup) };
   readPlans.set(whole, read);
   return whole;
+}
+
+const waitsWithin = memo((plan: Plan): boolean => plan.steps.some(waitsForClockOrEvent));
+
+function waitsForClockOrEvent(step: Step): boolean {
+  if ("parallel" in step) return step.parallel.some(waitsForClockOrEvent);
+  if ("for_each" in step) return waitsForClockOrEvent(step.step);
+  return "skill" in step ? step.workflow !== undefined && waitsWithin(step.workflow) : isWaitStep(step);
 }
 
 class Preparer {
@@ -104,7 +116,12 @@ class Preparer {
   private step(step: Step, within: Skill[]): Step {
     if ("parallel" in step)
       return { ...step, parallel: step.parallel.map((branch) => this.step(branch, within)) };
-    if ("for_each" in step) return { ...step, step: this.step(step.step, within) };
+    if ("for_each" in step) {
+      const body = this.step(step.step, within);
+      // An item that queued behind waiting ones would begin its own timer late.
+      const usual = waitsForClockOrEvent(body) ? ALL_ITEMS : ITEMS_AT_ONCE;
+      return { ...step, step: body, concurrency: step.concurrency ?? usual };
+    }
     const skill = "skill" in step ? this.lookup(step.skill) : undefined;
     if (!skill || !("skill" in step)) return step;
     const workflow = this.reach(skill, step, within);

@@ -57,7 +57,8 @@ export interface ForEachStep extends StepBase {
   for_each: Json;
   /** The variable that holds the item. */
   as: string;
-  concurrency: number;
+  /** Filled in when the plan is prepared, if the workflow gives none. */
+  concurrency?: number;
   step: Step;
 }
 

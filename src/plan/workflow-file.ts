@@ -154,7 +154,7 @@ class StepReader {
       const loop = {
         for_each: items ?? [],
         as: name("as") ?? "item",
-        concurrency: field("concurrency", isCount, "a whole number") ?? 4,
+        concurrency: field("concurrency", isCount, "a whole number"),
       };
       return step && { ...base, ...(inline && { approval: undefined, on_error: undefined }), ...loop, step };
     }

@@ -197,3 +197,17 @@ test("an agent whose approval times out is told so, and goes on without the writ
   expect([run?.answer, run?.files]).toEqual([expect.stringContaining("Nobody said yes."), undefined]);
   expect(JSON.stringify(model.requests.at(-1))).toContain("Nobody approved this in time");
 });
+
+test("each item of a loop begins its own timer at once, unless the loop has a concurrency", async () => {
+  const loop = { id: "each", for_each: [9, 8, 7, 6, 5, 4], skill: "nap", params: { time: "{{item}}h" } };
+  const winch = openInstance(
+    { clock: testClock(), store: "memory" },
+    {
+      ...workflowFile("nap", [{ sleep: "{{time}}" }]),
+      ...workflowFile("all", [loop]),
+      ...workflowFile("paced", [{ ...loop, concurrency: 2 }]),
+    },
+  );
+  const waitsOf = async (workflow: string) => (await winch.run(workflow)).waiting?.length;
+  expect([await waitsOf("all"), await waitsOf("paced")]).toEqual([6, 2]);
+});
