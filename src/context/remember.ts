@@ -9,6 +9,8 @@ import { splitPasted } from "./pasted.ts";
 
 const MOST_MEMORIES = 50;
 const LONGEST_MEMORY = 400;
+/** The `/skill` before a request is no part of its first sentence. */
+const COMMAND = /^\s*\/[^\s/]+\s+/;
 
 export const REMEMBER: ToolSpec = {
   name: "remember",
@@ -34,7 +36,7 @@ function ownWords({ start, events }: RunRecord): string[] {
   });
   const earlier = start.history.flatMap(({ role, content }) => (role === "user" ? content : []));
   return [start.request, ...replies, ...earlier].map((text) =>
-    (splitPasted(text)?.brief ?? text).replace(/```[\s\S]*?(```|$)|^[ \t]*>.*$/gm, "\n"),
+    (splitPasted(text)?.brief ?? text).replace(COMMAND, "").replace(/```[\s\S]*?(```|$)|^[ \t]*>.*$/gm, "\n"),
   );
 }
 
