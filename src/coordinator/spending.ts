@@ -28,7 +28,7 @@ export interface SpendingReport {
   spending(owner?: Owner): Promise<Spending>;
 }
 
-export function spendingReport({ store: { values }, settings }: Runtime): SpendingReport {
+export function spendingReport({ store: { values }, settings, clock }: Runtime): SpendingReport {
   const isPriced = Object.keys(settings.prices).length > 0;
   const against = ({ limit }: Account, { tokens, cost }: { tokens: number; cost: number }): Spent => ({
     tokens,
@@ -39,7 +39,7 @@ export function spendingReport({ store: { values }, settings }: Runtime): Spendi
   return {
     async spending(given = {}) {
       const owner = ownerOf(given, settings);
-      const today = budgetDay();
+      const today = budgetDay(clock());
       const [user, tenant] = dailyAccounts(owner, settings.budget, today.day);
       const users = await spentByUser(values, owner.tenant, today.day);
       return {

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { agentWith } from "../../test/support/agent.ts";
 import { openInstance, planOf } from "../../test/support/instance.ts";
 import { SkillwinchError } from "../base/errors.ts";
-import { scriptedModel } from "../testing.ts";
+import { scriptedModel, testClock } from "../testing.ts";
 
 const usage = { prompt_tokens: 1500, completion_tokens: 500 };
 const slow = async () => sleep(20, { text: "Done.", usage });
@@ -30,6 +30,17 @@ test.each([{ user_tokens_per_day: 6400 }, { tenant_tokens_per_day: 6400 }, { use
     expect((await raised.winch.resume(stopped[0].run_id)).status).toBe("success");
   },
 );
+
+test("a day's budget begins again at midnight of the instance's clock", async () => {
+  const clock = testClock("2030-01-07T23:00:00Z");
+  const { winch, ask } = agentWith(slow, { budget: { user_tokens_per_day: 2500 }, clock });
+  await ask();
+  const { run_id, error } = await ask();
+  expect(error?.code).toBe("BUDGET_SPENT");
+  clock.advance("2h");
+  expect((await winch.resume(run_id)).status).toBe("success");
+  expect(await winch.spending()).toMatchObject({ day: "2030-01-08", user: { tokens: 2000 } });
+});
 
 test("a planner's call and a code skill's are checked too", async () => {
   const define = [{ name: "muse", description: "Muses.", run: (_, { llm }) => llm.invoke("Think.") }];

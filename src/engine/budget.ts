@@ -11,6 +11,7 @@ import {
   type Amount,
   amountOf,
   type Balance,
+  budgetDay,
   changeBalance,
   dailyAccounts,
   NOTHING,
@@ -73,8 +74,10 @@ export class RunBudget {
   readonly #values: ValueStore;
   readonly #budgets: Budgets;
   readonly #record: RunRecord;
+  readonly #clock: () => number;
 
-  constructor(values: ValueStore, budgets: Budgets, record: RunRecord) {
+  constructor(values: ValueStore, budgets: Budgets, record: RunRecord, clock: () => number) {
+    this.#clock = clock;
     this.#values = values;
     this.#budgets = budgets;
     this.#record = record;
@@ -130,7 +133,7 @@ export class RunBudget {
   #accounts(): Account[] {
     const { budget, prices } = this.#budgets;
     const { runId, startedAt, start, events } = this.#record;
-    const daily = dailyAccounts(start, budget);
+    const daily = dailyAccounts(start, budget, budgetDay(this.#clock()).day);
     if (budget.run_tokens === undefined && budget.run_cost === undefined) return daily;
     const calls = events.flatMap((event) =>
       event.type === "model_called" ? amountOf(event.reply.usage, prices[event.model]) : [],

@@ -8,8 +8,8 @@ import { watchStream } from "../model/watch-stream.ts";
 import { RunBudget } from "./budget.ts";
 import type { EngineServices, ModelCall } from "./services.ts";
 
-export function budgetOf({ executor, budgets }: EngineServices, record: RunRecord): RunBudget {
-  return new RunBudget(executor.resources.store.values, budgets, record);
+export function budgetOf({ executor, budgets, clock }: EngineServices, record: RunRecord): RunBudget {
+  return new RunBudget(executor.resources.store.values, budgets, record, clock);
 }
 
 /** The skill's own model, or else the request's, or else the instance's. */

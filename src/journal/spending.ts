@@ -42,7 +42,7 @@ export function amountOf(usage: TokenUsage, price: Price = { input: 0, output: 0
 }
 
 /** Days are those of UTC, so that no caller gains one by naming another time zone. */
-export function budgetDay(now = Date.now()): { day: string; resets_at: number } {
+export function budgetDay(now: number): { day: string; resets_at: number } {
   return {
     day: new Date(now).toISOString().slice(0, 10),
     resets_at: (Math.floor(now / DAY_MS) + 1) * DAY_MS,
@@ -54,7 +54,7 @@ const dayKey = (day: string, ...parts: (string | undefined)[]) => JSON.stringify
 export function dailyAccounts(
   { user, tenant }: Owner,
   budget: Budget,
-  day = budgetDay().day,
+  day: string,
 ): [user: Account, tenant: Account] {
   const account = (scope: "user" | "tenant", key: string): Account => ({
     scope,
