@@ -130,6 +130,30 @@ test("a near miss is never a pick", async () => {
   expect(await route(["scanned photographs"])).toMatchObject({ decision: "shortlist", confident: [] });
 });
 
+const guide = (name: string, description: string) => ({
+  name,
+  description,
+  body: `${description}\n`.repeat(6),
+});
+const publishing = [
+  guide("post-to-blog", "Posts articles to a blog (博客平台). Takes an article (文章) as HTML or Markdown."),
+  guide("markdown-to-html", "Converts Markdown to styled HTML."),
+  guide("chat-gif", "Makes animated GIF images for a team chat."),
+  guide("ledger", "Keeps the books."),
+];
+
+test.each(["delete the animated GIF from our team chat history", "把这篇 Markdown 文章转成博客平台的 HTML"])(
+  "a guide that shares only the striking words isn't confident: %s",
+  async (request) =>
+    expect(await route(publishing, request)).toMatchObject({ decision: "shortlist", confident: [] }),
+);
+
+test("a guide that accounts for the request is picked", async () =>
+  expect(await route(publishing, "make an animated GIF for our team chat")).toMatchObject({
+    decision: "pick",
+    confident: ["chat-gif"],
+  }));
+
 test("an exclusion that a long request names in passing stops a pick, and leaves its skill first", async () => {
   const skills = [
     { name: "planner", description: "Plans a rollout from an approved specification. Not for coding." },

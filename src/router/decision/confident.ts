@@ -71,7 +71,7 @@ export class ConfidenceRules {
     if (leader === undefined) return false;
     const { trigger, coverage } = this.evidence(lexical, leader);
     if (trigger !== "none declared") return trigger === "matched";
-    return coverage >= INVITED_COVERAGE && this.#snapshot.load(this.#card(leader)).examples.length > 0;
+    return coverage >= INVITED_COVERAGE && this.#snapshot.load(this.card(leader)).examples.length > 0;
   }
 
   /** The parts of a request that these skills leave out. A triggered part is one only if it says far more. */
@@ -126,7 +126,7 @@ export class ConfidenceRules {
 
   /** An agent follows a guide with the whole request before it, so no clause is lost to a pick of one. */
   isGuide(document: number): boolean {
-    return this.#card(document).kind === "instructions" && this.#index.documented[document] === 1;
+    return this.card(document).kind === "instructions" && this.#index.documented[document] === 1;
   }
 
   areChained(one: number, other: number): boolean {
@@ -137,22 +137,22 @@ export class ConfidenceRules {
   #runs(document: number, other: number): boolean {
     let closure = this.#closures.get(document);
     if (!closure) {
-      closure = new Set([this.#card(document)]);
+      closure = new Set([this.card(document)]);
       for (const card of closure) {
         for (const needed of card.depends_on.map((name) => this.#snapshot.find(name)))
           if (needed) closure.add(needed);
       }
       this.#closures.set(document, closure);
     }
-    return closure.has(this.#card(other));
+    return closure.has(this.card(other));
   }
 
-  #card(document: number): SkillCard {
+  card(document: number): SkillCard {
     return this.#snapshot.cards[document] as SkillCard;
   }
 
   #outranks({ scores }: LexicalMatch, document: number, other: number): boolean {
-    return scores[document] === scores[other] && this.#card(document).priority > this.#card(other).priority;
+    return scores[document] === scores[other] && this.card(document).priority > this.card(other).priority;
   }
 
   #leader({ best, refusals }: LexicalMatch): number | undefined {

@@ -124,10 +124,10 @@ export async function decide(query: RouteQuery, meanings?: MeaningIndex): Promis
   const isNone = (isLost && unreadable.length === 0) || eligible.length === 0;
   const shortlist = isNone ? [] : shortlistOf(eligible, wanted);
 
-  const isSure = confident.length > 0 && unmatched.length === 0;
-  // A doubtful `none` still gets its lines, since a skill that the model never sees is lost.
+  const isSure = (isPick || confident.length > 1) && unmatched.length === 0;
+  // Even `none` gets its lines, since a skill that the model never sees is lost.
   const further =
-    lacksSubject || isSure || confidence < NONE_BELOW.least
+    lacksSubject || isSure
       ? []
       : ranked
           .filter(({ document, score }) => score > 0 && !shortlist.includes(document))

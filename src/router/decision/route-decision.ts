@@ -1,8 +1,10 @@
 // Decides which skills are confident matches, and whether one can be picked with no model.
-import { type LexicalMatch, nearsUnwanted, phrasesOf, type Scope } from "../lexical-match.ts";
+
+import type { LexicalMatch, Scope } from "../lexical-match.ts";
 import { mayAskForMore } from "../request.ts";
 import { TIE } from "../semantic/similarity.ts";
 import type { ConfidenceRules } from "./confident.ts";
+import { FEW_SKILLS, isNearMiss } from "./near-miss.ts";
 import { chanceFrom, type Signals, signalsFor, type View } from "./signals.ts";
 import { isMentionedOnly, isTriggered } from "./triggered.ts";
 import { WEIGHTS } from "./weights.ts";
@@ -24,7 +26,6 @@ export interface RouteDecision {
 const PICK_FROM = { words: 0.95, exemplified: 0.8, fewSkills: 0.86, guide: 0.9, described: 0.95 };
 /** The chance from which a skill stays confident once the rules over words have proven it. */
 const KEEP_FROM = { words: 0.7, exemplified: 0.8, fewSkills: 0.8, guide: 0.8, described: 0.88 };
-const FEW_SKILLS = 30;
 
 export const NO_VERDICT: RouteDecision = { confident: [], unmatched: [], isPick: false };
 
@@ -79,14 +80,6 @@ function mayStandAlone(
   );
 }
 
-/** Whether the request comes close to something that the skill says it is not for. Its own examples never do. */
-function isNearMiss({ index }: Scope, document: number, whole: View, clauses: View[]): boolean {
-  if (phrasesOf(whole.lexical, document).some(({ kind }) => kind === "example")) return false;
-  // A clause such as "give me advice" lacks its subject, so its meaning alone proves nothing.
-  if (whole.semantic?.nearMisses.has(document)) return true;
-  return [whole, ...clauses].some(({ lexical }) => nearsUnwanted(index, lexical, document));
-}
-
 export function verdictOn(context: DecisionContext, whole: View, clauses: View[]): RouteDecision {
   const { scope, rules, evidence } = context;
   const lexicalClauses = clauses.map(({ lexical }) => lexical);
@@ -98,7 +91,7 @@ export function verdictOn(context: DecisionContext, whole: View, clauses: View[]
   const noPick = { confident: proven, unmatched, isPick: false };
   if (document === undefined || proven.length > 1) return noPick;
   // Rules would run a skill that is confident, so a near miss isn't even that.
-  if (isNearMiss(scope, document, whole, clauses)) return NO_VERDICT;
+  if (isNearMiss(scope, rules, document, whole, clauses)) return NO_VERDICT;
 
   const signals = signalsFor(scope, rules, document, whole, clauses);
   const chance = chanceFrom(signals, WEIGHTS[evidence].right);

@@ -102,7 +102,7 @@ export function modelIn(dir: string): Model {
 /** Texts run one at a time, so a vector doesn't depend on its neighbours. */
 export function traitsOf(dir: string): Pick<Encoder, "id" | "batch" | "calibrated"> {
   const model = modelIn(dir);
-  return { id: model.id, batch: 1, calibrated: model === MODELS.small };
+  return { id: model.id, batch: 1, calibrated: true };
 }
 
 /** A folder that lacks other files still counts, so that using it names the repair. */

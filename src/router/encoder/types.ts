@@ -4,7 +4,7 @@ export interface Encoder {
   id: string;
   /** How many texts one call should take. */
   batch: number;
-  /** Whether the router's thresholds were fitted to its similarities. If not, it ranks and decides nothing. */
+  /** Whether the router's thresholds are known to hold for its similarities. If not, it ranks and decides nothing. */
   calibrated: boolean;
   embed(texts: string[]): Promise<Float32Array[]>;
   close(): Promise<void>;

@@ -1,0 +1,67 @@
+// Finds the requests that share their most striking words with a skill, and still ask for something else.
+import { splitCamelCase } from "../index/skill-index.ts";
+import { wordsOf } from "../index/words.ts";
+import { type LexicalMatch, nearsUnwanted, phrasesOf, type Scope } from "../lexical-match.ts";
+import type { ConfidenceRules } from "./confident.ts";
+import type { View } from "./signals.ts";
+import { isTriggered } from "./triggered.ts";
+
+/** Up to this many words, a request has no story around its task, so each word says what is wanted. */
+const SHORT_REQUEST = 6;
+/** Among this few, a skill has no close rival, so being far ahead says little. */
+export const FEW_SKILLS = 30;
+/** The share of the request's subject that a skill must then account for. */
+const LEAST_SUBJECT = 0.7;
+/** A rival has this share of the leader's score, and this many words of the request in its name. */
+const RIVAL = { score: 0.45, nameWords: 2 };
+
+/** "Delete the GIF that I posted" has the object of a skill that makes GIFs, and an action that it doesn't know. */
+function leavesMuch(
+  { size }: Scope,
+  rules: ConfidenceRules,
+  lexical: LexicalMatch,
+  document: number,
+): boolean {
+  const length = lexical.query.words
+    .filter(({ word }) => !word.common && !lexical.values.has(word.term))
+    .reduce((sum, { word }) => sum + (word.unspaced ? 0.5 : 1), 0);
+  return (
+    (length <= SHORT_REQUEST || size <= FEW_SKILLS) &&
+    rules.evidence(lexical, document).subject < LEAST_SUBJECT
+  );
+}
+
+/** A skill that posts articles may hold more words of "this Markdown article as HTML", but markdown-to-html is named. */
+function namesRival(
+  rules: ConfidenceRules,
+  { best, scores, query }: LexicalMatch,
+  document: number,
+): boolean {
+  const asked = new Set(query.words.flatMap(({ word }) => (word.common ? [] : word.term)));
+  const namedIn = (one: number) =>
+    wordsOf(splitCamelCase(rules.card(one).name)).flatMap(({ term }) => (asked.has(term) ? term : []));
+  const own = namedIn(document);
+  return best.some(
+    (other) =>
+      (scores[other] as number) >= RIVAL.score * (scores[document] as number) &&
+      !rules.areChained(document, other) &&
+      namedIn(other).filter((term) => !own.includes(term)).length >= Math.max(RIVAL.nameWords, own.length),
+  );
+}
+
+/** A skill's own examples are never near misses. */
+export function isNearMiss(
+  scope: Scope,
+  rules: ConfidenceRules,
+  document: number,
+  whole: View,
+  clauses: View[],
+): boolean {
+  if (phrasesOf(whole.lexical, document).some(({ kind }) => kind === "example")) return false;
+  // A clause such as "give me advice" lacks its subject, so its meaning alone proves nothing.
+  if (whole.semantic?.nearMisses.has(document)) return true;
+  if ([whole, ...clauses].some(({ lexical }) => nearsUnwanted(scope.index, lexical, document))) return true;
+  // A guide needs a model to follow it, so doubting one costs only a planning call. A trigger is its author's word.
+  if (!rules.isGuide(document) || isTriggered(whole.lexical, document)) return false;
+  return leavesMuch(scope, rules, whole.lexical, document) || namesRival(rules, whole.lexical, document);
+}
