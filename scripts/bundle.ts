@@ -2,6 +2,7 @@ import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { build, type InputOptions, type OutputOptions, type Plugin } from "rolldown";
 import { fileNameOf, LAZY_LIBRARIES } from "../src/base/libraries.ts";
+import { builtinsWithoutImports } from "./builtin-modules.ts";
 import { writeExampleLinks } from "./example-links.ts";
 import { writeNotices } from "./notices.ts";
 import { dropLibrarySources } from "./source-maps.ts";
@@ -74,7 +75,7 @@ export async function bundle(): Promise<void> {
           testing: "src/testing.ts",
           cli: "src/cli/main.ts",
         },
-        plugins: [dropLibrarySources],
+        plugins: [dropLibrarySources, builtinsWithoutImports],
       },
       {
         dir: "dist",

@@ -3,12 +3,11 @@ import { stringifyJson } from "../base/json.ts";
 import { paginate } from "../call/files/pages.ts";
 import { requireModel, tooLarge } from "../call/model-failures.ts";
 import { textOf } from "../model/content.ts";
-import { estimateTokens } from "../model/tokens.ts";
+import { estimateTokens, toolTokens } from "../model/tokens.ts";
 import type { ChatMessage } from "../model/types.ts";
 import { resultMessage } from "./conversation.ts";
 import { fitsIn } from "./files.ts";
 import { toolsOf } from "./loading.ts";
-import { toolTokens } from "./opening.ts";
 import { paragraphs, systemPrompt } from "./prompt.ts";
 import type { Session } from "./session.ts";
 

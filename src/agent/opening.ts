@@ -18,8 +18,8 @@ import type { StepView } from "../context/step-view.ts";
 import { briefingHash } from "../context/voice.ts";
 import type { AgentUpdate } from "../journal/agent-events.ts";
 import type { Pins } from "../journal/events.ts";
-import { estimateTokens } from "../model/tokens.ts";
-import type { FilePart, ToolSpec } from "../model/types.ts";
+import { estimateTokens, toolTokens } from "../model/tokens.ts";
+import type { FilePart } from "../model/types.ts";
 import type { Skill } from "../skill/manifest.ts";
 import { fitsIn, LARGEST_TEXT_BYTES, NewFiles, type Shown, showable } from "./files.ts";
 import { environmentOf, offerOf, paragraphs, someOf, systemPrompt } from "./prompt.ts";
@@ -48,9 +48,6 @@ function argumentsOf({ view, params }: SkillCall, skill: Skill): string {
   if (view.request !== skill.name) return view.request;
   return Object.values(params).map(asText).join(" ");
 }
-
-export const toolTokens = (tools: ToolSpec[]): number =>
-  tools.length === 0 ? 0 : estimateTokens(stringifyJson(tools));
 
 async function contentOf(session: Session, file: NamedFile): Promise<Shown> {
   if ("text" in file || (await stat(file.hostPath)).size > LARGEST_TEXT_BYTES) return file;

@@ -8,12 +8,12 @@ import { briefingHash } from "../context/voice.ts";
 import type { AgentTurn, AgentUpdate, FileState } from "../journal/agent-events.ts";
 import { messagesFor } from "../journal/inbox.ts";
 import type { StepRequest } from "../journal/recorded-model.ts";
-import { estimateTokens, framedSize } from "../model/tokens.ts";
+import { estimateTokens, framedSize, toolTokens } from "../model/tokens.ts";
 import type { ChatMessage } from "../model/types.ts";
 import { childAddress } from "../plan/addresses.ts";
 import { compact } from "./compaction.ts";
 import { NewFiles } from "./files.ts";
-import { type Addition, toolTokens } from "./opening.ts";
+import type { Addition } from "./opening.ts";
 import { environmentOf, paragraphs, someOf } from "./prompt.ts";
 import type { Session } from "./session.ts";
 

@@ -57,11 +57,17 @@ export function markedBody(
 ) {
   const isStream = /event-stream|ndjson/.test(headers.get("content-type") ?? "");
   const mark = marker(isData, maxLength, isStream, rewrite);
-  const transform = new TransformStream<Uint8Array, Uint8Array>({
-    transform: (chunk, output) => output.enqueue(mark(chunk)),
-    flush: (output) => output.enqueue(mark()),
+  const reader = body?.getReader();
+  if (!reader) return undefined;
+  // A `TransformStream` is two streams and a pipe, which cost a fifth of a short call to a model.
+  return new ReadableStream<Uint8Array>({
+    async pull(output) {
+      const { done, value } = await reader.read();
+      output.enqueue(mark(value));
+      if (done) output.close();
+    },
+    cancel: (reason) => reader.cancel(reason),
   });
-  return body?.pipeThrough(transform);
 }
 
 export function markResponse(response: Response, isData: IsData, rewrite?: Rewrite): Response {

@@ -6,8 +6,9 @@ import { memo } from "../base/memo.ts";
 import { isNumeric } from "../base/numbers.ts";
 import { type Environment, variableFor } from "../sandbox/variables.ts";
 import type { Skill } from "../skill/manifest.ts";
+import type { SkillResult } from "../skill/result.ts";
 import { changeResult } from "./rewrite.ts";
-import type { Middleware } from "./types.ts";
+import type { Middleware, SkillCall } from "./types.ts";
 
 /** A shorter value, such as `prod` or `80`, turns up by chance inside other words and numbers. */
 const SHORTEST_MATCHED_ANYWHERE = 6;
@@ -60,17 +61,20 @@ export function secretMasks(env: Environment): MaskFor {
 
 /** Masks a result, and says so, since the value may have been ordinary data that only equals a variable. */
 export function maskResults(maskFor: MaskFor): Middleware {
-  return async (call, next) => {
-    const { skill, view } = call;
-    const mask = maskFor(skill);
-    if (!mask) return next(call);
-    const result = changeResult(await next(call), mask);
-    if (result.status === "error") return result;
-    const text = stringifyJson([result.data, result.summary, result.rendered ?? ""]);
-    const masked = skill.permissions.env.allow.filter((name) => text.includes(labelOf(name)));
-    if (masked.length === 0) return result;
-    const message = `The value of ${masked.join(", ")} was masked in the result. List a variable that is no secret under permissions.env.plain.`;
-    view.emit({ type: "step_logged", step: view.step, message });
-    return { ...result, meta: { ...result.meta, masked } };
+  return (call, next) => {
+    const mask = maskFor(call.skill);
+    return mask
+      ? next(call).then((result) => withMaskingNoted(changeResult(result, mask), call))
+      : next(call);
   };
+}
+
+function withMaskingNoted(result: SkillResult, { skill, view }: SkillCall): SkillResult {
+  if (result.status === "error") return result;
+  const text = stringifyJson([result.data, result.summary, result.rendered ?? ""]);
+  const masked = skill.permissions.env.allow.filter((name) => text.includes(labelOf(name)));
+  if (masked.length === 0) return result;
+  const message = `The value of ${masked.join(", ")} was masked in the result. List a variable that is no secret under permissions.env.plain.`;
+  view.emit({ type: "step_logged", step: view.step, message });
+  return { ...result, meta: { ...result.meta, masked } };
 }

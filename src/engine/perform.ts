@@ -1,6 +1,8 @@
 import { type Failure, failureOf } from "../base/errors.ts";
+import { memo } from "../base/memo.ts";
 import { isModelOutage, isOutcome } from "../journal/causes.ts";
 import type { EventBody } from "../journal/events.ts";
+import type { RunRecord } from "../journal/record.ts";
 import { locateStored, withinAllowance } from "../journal/stored-values.ts";
 import { planRequest } from "../planner/plan-request.ts";
 import { replan, stopReplanning } from "../planner/replan.ts";
@@ -13,8 +15,9 @@ import type { EngineServices } from "./services.ts";
 import { startStep } from "./start-step.ts";
 
 export function createPerformer(shared: EngineServices): Perform {
+  const servicesOf = memo((record: RunRecord) => servicesOfRun(shared, record));
   const carryOut: Perform = async (action, log, signal, performChild = perform) => {
-    const services = servicesOfRun(shared, log.record);
+    const services = servicesOf(log.record);
     const unlessOutage = (otherwise: (failure: Failure) => EventBody) => (error: unknown) => {
       if (!isOutcome(error, signal)) throw error;
       const failure = failureOf(error, error.code);

@@ -15,6 +15,16 @@ const FAMILIES = {
 
 type Family = keyof typeof FAMILIES;
 
+const buckets = new Map<string, [most: number, name: string][]>();
+
+function bucketsOf(label: string): [most: number, name: string][] {
+  const known =
+    buckets.get(label) ??
+    BUCKETS.map((most) => [most, `_bucket{${label},le="${Number.isFinite(most) ? most : "+Inf"}"}`]);
+  buckets.set(label, known);
+  return known;
+}
+
 /** One tenant's counts. No label holds a user's text, so their number stays small. */
 class Counts {
   readonly #series = new Map(Object.keys(FAMILIES).map((family) => [family, new Map<string, number>()]));
@@ -49,10 +59,7 @@ class Counts {
   }
 
   #observe(family: Family, ms: number, label: string): void {
-    for (const most of BUCKETS) {
-      const bound = Number.isFinite(most) ? most : "+Inf";
-      this.#add(family, `_bucket{${label},le="${bound}"}`, Number(ms / 1000 <= most));
-    }
+    for (const [most, name] of bucketsOf(label)) this.#add(family, name, Number(ms / 1000 <= most));
     this.#add(family, `_sum{${label}}`, ms / 1000);
     this.#add(family, `_count{${label}}`);
   }

@@ -54,7 +54,10 @@ function filesOf(event: RunEvent): ({ hash: string }[] | undefined)[] {
 
 /** The hashes of the events' attachments, outputs and workspace files. */
 export function filesNamedIn(events: RunEvent[]): string[] {
-  return events.flatMap(filesOf).flatMap((files) => files?.map(({ hash }) => hash) ?? []);
+  const hashes: string[] = [];
+  for (const event of events)
+    for (const files of filesOf(event)) for (const { hash } of files ?? []) hashes.push(hash);
+  return hashes;
 }
 
 export function pinsNamedIn(events: RunEvent[]): string[] {

@@ -1,7 +1,7 @@
 import { stringifyJson } from "../base/json.ts";
 import { memo } from "../base/memo.ts";
 import { partsOf } from "./content.ts";
-import type { ChatMessage, ChatReply, ChatRequest, TokenUsage } from "./types.ts";
+import type { ChatMessage, ChatReply, ChatRequest, TokenUsage, ToolSpec } from "./types.ts";
 
 const [LOWER, UPPER, DIGIT, SPACE, BREAK, MARK, ALPHABET, WIDE] = [0, 1, 2, 3, 4, 5, 6, 7];
 
@@ -71,7 +71,9 @@ export function estimateMessage(message: ChatMessage): number {
 
 /** What a message takes of a prompt, with the marks that frame it. An agent asks again of each one at every turn. */
 export const framedSize = memo((message: ChatMessage): number => estimateMessage(message) + MESSAGE_OVERHEAD);
-const sizeOfTool = memo((tool: object) => estimateTokens(stringifyJson(tool)));
+const sizeOfTool = memo((tool: ToolSpec) => estimateTokens(stringifyJson(tool)));
+export const toolTokens = (tools: ToolSpec[] = []): number =>
+  tools.reduce((sum, tool) => sum + sizeOfTool(tool), 0);
 
 /** Adds one call's tokens to a total. */
 export function addUsage(
@@ -84,8 +86,7 @@ export function addUsage(
 }
 
 export function estimatePrompt(request: ChatRequest): number {
-  let prompt = estimateTokens(request.system) + MESSAGE_OVERHEAD;
-  for (const tool of request.tools ?? []) prompt += sizeOfTool(tool);
+  let prompt = estimateTokens(request.system) + MESSAGE_OVERHEAD + toolTokens(request.tools);
   for (const message of request.messages) prompt += framedSize(message);
   return prompt;
 }

@@ -35,9 +35,11 @@ function isSafeToRepeat(skill: Skill, { code, details }: Failure, toolWrote: boo
 }
 
 /** Each attempt gets fresh folders, a whole time limit and the same `requestId`. */
-export const retry: Middleware = async (call, next) => {
+export const retry: Middleware = (call, next) =>
+  call.skill.retry_policy.max_retries === 0 ? next(call) : inAttempts(call, next);
+
+const inAttempts: Middleware = async (call, next) => {
   const { skill, view, signal, onText } = call;
-  if (skill.retry_policy.max_retries === 0) return next(call);
   let { previousError } = view;
   for (let attempt = 1; ; attempt++) {
     let [toolWrote, streamed] = [false, false];

@@ -38,12 +38,11 @@ export const limitTime: Middleware = async (call, next) => {
 
   const stoppers = stoppersOf(signal).add(stop);
   try {
-    const limited = { ...call, signal: controller.signal, onStart };
+    const working = next({ ...call, signal: controller.signal, onStart });
     // The sandbox and an agent answer once their processes have ended. The host's own code can only be left behind.
-    return await untilAborted(
-      next(limited),
-      skill.entry.kind === "code" || call.agent ? undefined : controller.signal,
-    );
+    return await (skill.entry.kind === "code" || call.agent
+      ? working
+      : untilAborted(working, controller.signal));
   } catch (error) {
     signal.throwIfAborted();
     if (!late) throw error;

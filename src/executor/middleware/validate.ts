@@ -31,9 +31,11 @@ export const checkParams: Middleware = (call, next) => {
   return refused ? Promise.resolve(refused) : next(filled);
 };
 
-export const checkOutput: Middleware = async (call, next) => {
+export const checkOutput: Middleware = (call, next) => {
   const { name, output_schema: schema } = call.skill;
-  const result = await next(call);
-  if (!schema || result.status !== "success") return result;
-  return refusal(name, "SKILL_INVALID_OUTPUT", "Wrong output from", schema, result.data) ?? result;
+  if (!schema) return next(call);
+  return next(call).then((result) => {
+    if (result.status !== "success") return result;
+    return refusal(name, "SKILL_INVALID_OUTPUT", "Wrong output from", schema, result.data) ?? result;
+  });
 };

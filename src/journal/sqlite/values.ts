@@ -40,7 +40,7 @@ export function valuesOn(database: Database): ValueStore {
     },
     async update(space, key, change, ttlSeconds) {
       // What `change` throws is the caller's error, and no fault of the store.
-      const refusal = await database.write((sql) => {
+      const work = (sql: Connection) => {
         const old = get(sql, space, key);
         let json: string;
         try {
@@ -50,7 +50,9 @@ export function valuesOn(database: Database): ValueStore {
         }
         put(sql, space, key, json, ttlSeconds);
         return undefined;
-      });
+      };
+      // Each model call updates two balances, which would otherwise take a commit each and cut the runs' shared one short.
+      const refusal = await database.write(work, { shared: true });
       if (refusal) throw refusal.error;
     },
     async list(space, keyPrefix = "", range) {
