@@ -14,5 +14,5 @@ tools=$PWD/node_modules/.cache/python-tools
 guest=$PWD/src/sandbox/guest/python
 git ls-files --cached --others --exclude-standard '*.py' ':!*/fixtures/*' | xargs -n1 dirname | sort -u |
   while read -r folder; do
-    MYPYPATH=$guest "$tools/bin/mypy" --strict --no-error-summary --cache-dir "$tools/mypy-cache" "$folder"/*.py
+    MYPYPATH=$guest:examples/csv-cleanup/skills "$tools/bin/mypy" --strict --no-error-summary --cache-dir "$tools/mypy-cache" "$folder"/*.py
   done

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
@@ -27,8 +27,9 @@ function freshCopy(): string {
   });
   for (const file of listed.split("\0")) {
     if (!file || !existsSync(join(ROOT, file))) continue;
-    // Node.js 24 copies a link to a folder only with `recursive`.
-    cpSync(join(ROOT, file), join(dir, file), { recursive: true, verbatimSymlinks: true });
+    // npm packs no link, and git checks none out on Windows.
+    expect(lstatSync(join(ROOT, file)).isSymbolicLink(), file).toBe(false);
+    cpSync(join(ROOT, file), join(dir, file));
   }
   return dir;
 }

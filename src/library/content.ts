@@ -1,6 +1,6 @@
 // Which files make up a skill, and the hash of their content.
 import { readdirSync, readFileSync, realpathSync, type Stats } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { SkillwinchError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { isInside, realPathOf, statOf } from "../base/paths.ts";
@@ -59,6 +59,17 @@ export function contentOf(skill: Skill, withheld: string[]): ContentFile[] {
   }
 
   walk(dir, "", [dir]);
+  for (const path of skill.include ?? []) {
+    const prefix = `${basename(path)}/`;
+    // An installed or pinned copy of the skill already holds the folder.
+    if (files.some(({ name }) => name.startsWith(prefix))) continue;
+    const target = linkTarget(join(skill.path, path));
+    if (!target || !statOf(target)?.isDirectory()) {
+      const message = `The skill "${skill.name}" includes ${path}, which is no folder under ${skill.root}. Copy it there along with the skill.`;
+      throw new SkillwinchError("SKILL_UNREADABLE", message, { path: skill.path });
+    }
+    walk(target, prefix, [dir, target]);
+  }
   const plugin = pluginAround(dir);
   if (plugin && !files.some(({ name }) => name.startsWith(`${PLUGIN_FOLDER}/`))) {
     const parts = sharedParts(plugin, skill.body);

@@ -1,7 +1,7 @@
 // Which files of a skill are shipped, and the limits on their names and sizes.
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import { InputError, SkillwinchError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { isInside, statOf } from "../base/paths.ts";
@@ -50,23 +50,30 @@ export interface ShippingRules {
   skipped?: string[];
   /** Links to other places in this folder are shipped as copies. Without it, every link is refused. */
   root?: string;
+  /** The folders that the skill includes. Each is shipped as a link to it would be. */
+  include?: string[];
 }
 
-function linkTarget(path: string, name: string, root: string | undefined): string {
-  if (root !== undefined && statOf(path)) {
-    const [bound, target] = [realpathSync(root), realpathSync(path)];
-    const isShared = isInside(bound, target) && isShipped(relative(bound, target).replaceAll(sep, "/"));
-    if (isShared && !isInside(target, realpathSync(dirname(path)))) return target;
-  }
-  throw unsafe(`${name} is a link, which can't be shipped. Put a copy in its place.`);
+/** Where a path leads, if that is a part of `root` which may be shipped, and doesn't hold the folder `from`. */
+function sharedTarget(path: string, from: string, root: string | undefined): string | undefined {
+  if (root === undefined || !statOf(path)) return undefined;
+  const [bound, target] = [realpathSync(root), realpathSync(path)];
+  const isShared = isInside(bound, target) && isShipped(relative(bound, target).replaceAll(sep, "/"));
+  return isShared && !isInside(target, realpathSync(from)) ? target : undefined;
 }
 
 /** A skill's folder as it is shipped, and the files that were left out because they tend to hold secrets. */
-export function filesIn(dir: string, { skipped = [], root }: ShippingRules = {}) {
+export function filesIn(dir: string, { skipped = [], root, include = [] }: ShippingRules = {}) {
   const found: { name: string; path: string; executable: boolean }[] = [];
   const secrets: string[] = [];
   let bytes = 0;
   const folders = [{ prefix: "", folder: dir }];
+  for (const path of include.filter((each) => !statOf(join(dir, basename(each))))) {
+    const folder = sharedTarget(join(dir, path), dir, root);
+    if (!folder)
+      throw unsafe(`The skill includes ${path}, which its source lacks. Name a source that holds both.`);
+    folders.push({ prefix: `${basename(path)}/`, folder });
+  }
   for (const { prefix, folder } of folders) {
     for (const entry of readdirSync(folder, { withFileTypes: true }).sort((a, b) =>
       a.name < b.name ? -1 : 1,
@@ -75,7 +82,8 @@ export function filesIn(dir: string, { skipped = [], root }: ShippingRules = {})
       if (isSecretFile(entry.name)) secrets.push(name);
       if (!isShipped(entry.name) || skipped.includes(place)) continue;
       confinedName(name, "The skill");
-      const path = entry.isSymbolicLink() ? linkTarget(place, name, root) : place;
+      const path = entry.isSymbolicLink() ? sharedTarget(place, folder, root) : place;
+      if (!path) throw unsafe(`${name} is a link, which can't be shipped. Put a copy in its place.`);
       const stats = statSync(path);
       if (stats.isDirectory()) folders.push({ prefix: `${name}/`, folder: path });
       else if (stats.isFile()) found.push({ name, path, executable: (stats.mode & 0o100) !== 0 });

@@ -95,6 +95,18 @@ test.skipIf(noGit)(
   },
 );
 
+test("a skill brings the folder that it includes", async () => {
+  const source = tempFolder({
+    "sum/SKILL.md": "---\nname: sum\ndescription: Adds.\ninclude: [../shared]\n---\nRead shared/rules.md.",
+    "shared/rules.md": "Carry the one.",
+  });
+  const { winch, model } = agentWith([read("shared/rules.md"), "ok"]);
+  await expect(winch.add(join(source, "sum"))).rejects.toThrow("includes ../shared, which its source lacks");
+  await winch.add(source);
+  await winch.ask("/sum");
+  expect(results(model)).toEqual(["Carry the one."]);
+});
+
 test("a lock file with the hash of a skill's folder alone still syncs", async () => {
   const source = tempFolder(market);
   const { winch, projectDir } = openProject();

@@ -154,11 +154,12 @@ export async function publish(
   ];
   // Skills of one library may share files through links.
   const root = (await services.library.skillFolders()).find(({ path }) => path === dir)?.root;
-  const { files, secrets } = filesIn(dir, { skipped, root });
   const skill = manifestIn(dir, given, root);
+  const rules = { skipped, root, include: skill.include };
+  const { files, secrets } = filesIn(dir, rules);
   const hash = hashOfFiles(files);
   const gate = await passGate(services, skill);
-  if (hashOfFiles(filesIn(dir, { skipped, root }).files) !== hash)
+  if (hashOfFiles(filesIn(dir, rules).files) !== hash)
     throw new SkillwinchError("HASH_MISMATCH", `${given} changed while its cases ran. Publish it again.`);
   const version = skill.version ?? `sha-${hash.slice("sha256:".length).slice(0, 12)}`;
   const release = { skill, version, hash, files, gate };

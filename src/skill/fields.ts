@@ -18,7 +18,7 @@ export interface ManifestOrigin
 
 const OWN_FIELDS = `id name title description version owner tags priority status triggers examples not_for roles
   input_schema output_schema depends_on permissions effects idempotent approval execution retry_policy tools
-  requires text_only reads_request`;
+  requires text_only reads_request include`;
 const COMMON_FIELDS = `license compatibility metadata allowed-tools disable-model-invocation user-invocable
   argument-hint disallowed-tools when_to_use arguments model effort context agent paths shell author authors
   category homepage`;
@@ -85,6 +85,18 @@ function readToolRules(fields: FieldReader, key: string): string[] | undefined {
   const written = fields.raw(key);
   if (typeof written !== "string") return fields.list(key);
   return written.match(/[^\s,()]+(\([^()]*\))?/g) ?? [];
+}
+
+/** Other hosts' skills may use the field's name for something else, so a value of another form is only warned of. */
+function readIncluded(fields: FieldReader): string[] | undefined {
+  const paths = fields.list("include");
+  if (!paths || paths.every((path) => /^(\.\.\/)+[^./\\][^/\\]*(\/[^./\\][^/\\]*)*\/?$/.test(path)))
+    return paths;
+  fields.warn(
+    "include",
+    "is ignored",
+    "List folders outside the skill that aren't hidden, such as ../shared.",
+  );
 }
 
 /** Other runtimes keep these under `metadata`, and call programs `bins`. */
@@ -191,6 +203,7 @@ export function skillFrom(
     disallowed_tools: readToolRules(fields, "disallowed-tools"),
     text_only: fields.flag("text_only") || undefined,
     reads_request: fields.flag("reads_request") || undefined,
+    include: readIncluded(lenient),
     requires: readRequires(lenient),
     trusted: true,
     ...readGrant(fields),

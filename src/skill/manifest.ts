@@ -48,6 +48,8 @@ export interface Skill extends SkillCard {
   text_only?: boolean;
   /** Its code takes from the user's own words what its parameters leave open. */
   reads_request?: boolean;
+  /** Folders elsewhere in its root that count as its own, each under its last name. */
+  include?: string[];
   /** What a person has granted its agent for as long as its files stay the same. */
   access?: Access;
   requires: { programs: string[]; env: string[] };

@@ -6,11 +6,11 @@ import { npmEnv, skillwinch } from "../support/command.ts";
 import { tempFolder } from "../support/folders.ts";
 import { EXAMPLES } from "./project.ts";
 
-/** The example's folder as `cp -r` leaves it, with no `init`. */
+/** The example's folder as a plain copy, with no `init`. */
 export function copyOf(name: string): string {
   const dir = tempFolder({});
   const filter = (path: string) => !/(node_modules|\.skillwinch)$/.test(path);
-  cpSync(join(EXAMPLES, name), dir, { recursive: true, verbatimSymlinks: true, filter });
+  cpSync(join(EXAMPLES, name), dir, { recursive: true, filter });
   return dir;
 }
 

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { packagePath } from "../../base/package.ts";
 import { usageError } from "../flags.ts";
 
@@ -10,31 +10,10 @@ const INSTALL = "npm install --ignore-scripts --no-audit --no-fund";
 
 function* filesUnder(root: string, folder = ""): Generator<[string, Buffer]> {
   for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
-    if (LEFTOVERS.has(entry.name) || entry.isSymbolicLink()) continue;
+    if (LEFTOVERS.has(entry.name)) continue;
     const path = join(folder, entry.name);
     if (entry.isDirectory()) yield* filesUnder(root, path);
     else yield [path, readFileSync(join(root, path))];
-  }
-}
-
-/** An example's linked folders, with both ends given from the example's own folder. */
-function linksOf(name: string): [link: string, target: string][] {
-  const links: [string, string][] = JSON.parse(readFileSync(packagePath("dist/example-links.json"), "utf8"));
-  return links
-    .filter(([link]) => !relative(name, link).startsWith(".."))
-    .map(([link, target]) => [relative(name, link), relative(name, target)]);
-}
-
-/** Links the code that an example's skills share, or copies it where links aren't allowed. */
-export function linkSharedFolders(name: string, dir: string): void {
-  for (const [link, target] of linksOf(name)) {
-    const path = join(dir, link);
-    if (lstatSync(path, { throwIfNoEntry: false })) continue;
-    try {
-      symlinkSync(relative(dirname(link), target), path, "dir");
-    } catch {
-      cpSync(join(dir, target), path, { recursive: true });
-    }
   }
 }
 

@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from "nod
 import { basename, dirname, join } from "node:path";
 import { usageError } from "../flags.ts";
 import { note } from "../output.ts";
-import { exampleFiles, installPackages, linkLibrary, linkSharedFolders } from "./examples.ts";
+import { exampleFiles, installPackages, linkLibrary } from "./examples.ts";
 import { PROJECT_FILES } from "./templates.ts";
 
 /** An example that has this file is an application, which imports the library and bundles a page. */
@@ -40,7 +40,6 @@ export function initProject(dir: string, example?: string) {
       created.push(name);
     } else if (!holds(path, content)) kept.push(name);
   }
-  if (example !== undefined) linkSharedFolders(example, dir);
   const start = APPLICATION in files ? `node ${APPLICATION}` : undefined;
   if (start) linkLibrary(dir);
 

@@ -162,3 +162,23 @@ test("an edit to a file that the body links to makes another version, and leaves
   expect(Object.keys(first ?? {})).toEqual(["../shared/notes.md"]);
   expect(await linked()).toEqual({ "../shared/notes.md": sha256("Edited.") });
 });
+
+test("a folder that a skill includes is pinned as its own, and only from inside its root", async () => {
+  const including = (name: string, path: string) =>
+    `---\nname: ${name}\ndescription: Reads.\ninclude: [${path}]\n---\nGo.`;
+  const project = tempFolder({
+    "skills/a/SKILL.md": including("a", "../shared"),
+    "skills/b/SKILL.md": including("b", "../../private"),
+    "skills/shared/words.py": "one",
+    "skills/shared/.env": "KEY=1",
+    "private/notes.txt": "mine",
+  });
+  const library = libraryIn(project, { files: sharedFiles() });
+  const pin = await pinOf(library);
+  writeFiles(project, { "skills/shared/words.py": "two, and longer" });
+  const { dir } = await library.open(pin);
+  expect(listing(dir)).toEqual(["SKILL.md", "shared", "shared/words.py"]);
+  expect(readFileSync(join(dir, "shared/words.py"), "utf8")).toBe("one");
+  expect(await pinOf(library)).not.toBe(pin);
+  await expect(pinOf(library, "b")).rejects.toThrow("includes ../../private, which is no folder under");
+});

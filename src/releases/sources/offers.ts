@@ -87,7 +87,7 @@ function skillOffer(dir: string, root: string, skipped: string[], plugins: Plugi
   const { name = problems[0]?.skill ?? basename(dir), description = "", version = null } = skill ?? {};
   const within = plugins.filter(({ skillFolders }) => skillFolders.some((folder) => isInside(folder, dir)));
   const [plugin] = within;
-  const ownFiles = () => filesIn(dir, { skipped, root }).files;
+  const ownFiles = () => filesIn(dir, { skipped, root, include: skill?.include }).files;
   const notTaken: string[] = [];
   async function files(): Promise<SkillFile[]> {
     const own = ownFiles();

@@ -1,4 +1,5 @@
 version: 1.0.0
+include: [../shared]
 effects: none
 execution: { timeout_seconds: 900, memory_mb: 1024 }
 triggers: [missing values, empty cells, fill blanks, 缺失值, 空值, 空单元格]

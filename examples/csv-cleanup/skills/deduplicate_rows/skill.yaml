@@ -1,4 +1,5 @@
 version: 1.0.0
+include: [../shared]
 effects: none
 execution: { timeout_seconds: 900, memory_mb: 1024 }
 triggers: [deduplicate, dedupe, duplicate rows, duplicates, 去重, 重复行]

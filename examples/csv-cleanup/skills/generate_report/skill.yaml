@@ -1,4 +1,5 @@
 version: 1.0.0
+include: [../shared]
 effects: none
 execution: { timeout_seconds: 900, memory_mb: 1024 }
 triggers: [html report, data report, charts, 数据报告, 图表, 可视化]

@@ -1,4 +1,5 @@
 version: 1.0.0
+include: [../shared]
 effects: none
 execution: { timeout_seconds: 900, memory_mb: 1024 }
 triggers: [profile, column types, 数据概况, 数据画像, 字段类型]

@@ -1,4 +1,5 @@
 version: 1.0.0
+include: [../shared]
 effects: write
 idempotent: true
 permissions:

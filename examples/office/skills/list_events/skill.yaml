@@ -1,4 +1,5 @@
 version: 1.0.0
+include: [../shared]
 effects: read
 permissions:
   network: { allow: ["127.0.0.1:5232"] }
