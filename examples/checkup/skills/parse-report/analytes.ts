@@ -18,7 +18,7 @@ const PROTEIN = { "g/l": 1, "g/dl": 10 };
 const TABLE: [string, string, Analyte["units"]?, Analyte["plausible"]?][] = [
   [
     "fasting_glucose",
-    "空腹血糖|Fasting glucose|血糖|葡萄糖|血葡萄糖|glucose|sugar|GLU|FPG|FBG|FBS",
+    "空腹血糖|Fasting glucose|血糖|葡萄糖|血葡萄糖|飯前血糖|AC sugar|glucose AC|glucose|sugar|GLU|FPG|FBG|FBS",
     { "mmol/l": 1, "mg/dl": 1 / 18.016 },
     [0.5, 60],
   ],
@@ -30,31 +30,31 @@ const TABLE: [string, string, Analyte["units"]?, Analyte["plausible"]?][] = [
   ],
   [
     "hba1c",
-    "糖化血红蛋白|HbA1c|糖化血红蛋白A1c|A1c|Hb A1c|HgbA1c|Hgb A1c|GHb|hemoglobin A1c|glycated hemoglobin|glycosylated hemoglobin|glycohemoglobin",
+    "糖化血红蛋白|HbA1c|糖化血红蛋白A1c|糖化血色素|A1c|Hb A1c|HgbA1c|Hgb A1c|GHb|hemoglobin A1c|glycated hemoglobin|glycosylated hemoglobin|glycohemoglobin",
     { "%": 1, "mmol/mol": (value) => value * 0.09148 + 2.152 },
     [3, 25],
   ],
   [
     "total_cholesterol",
-    "总胆固醇|Total cholesterol|胆固醇|cholesterol|TC|CHOL|CHO|TCHO|T-CHO",
+    "总胆固醇|Total cholesterol|胆固醇|總膽固醇|T-cholesterol|cholesterol|TC|CHOL|CHO|TCHO|T-CHO",
     CHOLESTEROL,
     [0.5, 40],
   ],
   [
     "triglycerides",
-    "甘油三酯|Triglycerides|甘油三脂|三酰甘油|triglyceride|TG|TRIG",
+    "甘油三酯|Triglycerides|甘油三脂|三酰甘油|三酸甘油酯|triglyceride|TG|TRIG",
     { "mmol/l": 1, "mg/dl": 1 / 88.57 },
     [0.05, 100],
   ],
   [
     "hdl",
-    "高密度脂蛋白胆固醇|HDL cholesterol|高密度脂蛋白|高密度胆固醇|HDL|HDL-C|HDLC|HDL chol|high density lipoprotein|high density lipoprotein cholesterol",
+    "高密度脂蛋白胆固醇|HDL cholesterol|高密度脂蛋白|高密度胆固醇|高密度脂蛋白膽固醇|HDL|HDL-C|HDLC|HDL chol|high density lipoprotein|high density lipoprotein cholesterol",
     CHOLESTEROL,
     [0.05, 8],
   ],
   [
     "ldl",
-    "低密度脂蛋白胆固醇|LDL cholesterol|低密度脂蛋白|低密度胆固醇|LDL|LDL-C|LDLC|LDL chol|direct LDL|direct LDL chol|direct LDL cholesterol|low density lipoprotein|low density lipoprotein cholesterol",
+    "低密度脂蛋白胆固醇|LDL cholesterol|低密度脂蛋白|低密度胆固醇|低密度脂蛋白膽固醇|LDLCALC|LDL|LDL-C|LDLC|LDL chol|direct LDL|direct LDL chol|direct LDL cholesterol|low density lipoprotein|low density lipoprotein cholesterol",
     CHOLESTEROL,
     [0.05, 30],
   ],
@@ -66,8 +66,13 @@ const TABLE: [string, string, Analyte["units"]?, Analyte["plausible"]?][] = [
     { "umol/l": 1, "mmol/l": 1000, "mg/dl": 59.48 },
     [20, 2500],
   ],
-  ["creatinine", "肌酐|Creatinine|血肌酐|Cr|CREA|CRE|creat|Scr", { "umol/l": 1, "mg/dl": 88.4 }, [8, 3000]],
-  ["urea", "尿素|Urea|尿素氮|血尿素氮|urea nitrogen|BUN", { "mmol/l": 1 }],
+  [
+    "creatinine",
+    "肌酐|Creatinine|血肌酐|肌酸酐|Cr|CREA|CRE|creat|Scr",
+    { "umol/l": 1, "mg/dl": 88.4 },
+    [8, 3000],
+  ],
+  ["urea", "尿素|Urea|尿素氮|血尿素氮|urea nitrogen|BUN", { "mmol/l": 1, "mg/dl": 0.357 }],
   [
     "egfr",
     "肾小球滤过率|eGFR|估算肾小球滤过率|GFR|estimated GFR|estimated glomerular filtration rate",
@@ -76,12 +81,12 @@ const TABLE: [string, string, Analyte["units"]?, Analyte["plausible"]?][] = [
   ],
   [
     "alt",
-    "谷丙转氨酶|ALT|alanine transferase|丙氨酸氨基转移酶|丙氨酸转氨酶|alanine aminotransferase|alanine transaminase|SGPT|GPT",
+    "谷丙转氨酶|ALT|alanine transferase|丙氨酸氨基转移酶|丙氨酸转氨酶|丙胺酸轉胺酶|alanine aminotransferase|alanine transaminase|SGPT|GPT",
     ENZYME,
   ],
   [
     "ast",
-    "谷草转氨酶|AST|天门冬氨酸氨基转移酶|天冬氨酸氨基转移酶|天冬氨酸转氨酶|门冬氨酸氨基转移酶|天门冬氨酸转氨酶|aspartate aminotransferase|aspartate transaminase|SGOT|GOT",
+    "谷草转氨酶|AST|天门冬氨酸氨基转移酶|天冬氨酸氨基转移酶|天冬氨酸转氨酶|天門冬胺酸轉胺酶|门冬氨酸氨基转移酶|天门冬氨酸转氨酶|aspartate aminotransferase|aspartate transaminase|SGOT|GOT",
     ENZYME,
   ],
   [
@@ -110,7 +115,7 @@ const TABLE: [string, string, Analyte["units"]?, Analyte["plausible"]?][] = [
     "rbc",
     "红细胞计数|Red blood cells|红细胞|红细胞数|红细胞数目|RBC|RBC count|red cell count|red blood cell count",
   ],
-  ["platelets", "血小板计数|Platelets|血小板|血小板数|血小板数目|血小板总数|PLT|platelet count"],
+  ["platelets", "血小板计数|Platelets|血小板|血小板数|血小板数目|血小板总数|PLT|platelet|platelet count"],
   ["potassium", "钾|Potassium|血钾|钾离子|K", ELECTROLYTE],
   ["sodium", "钠|Sodium|血钠|钠离子|Na", ELECTROLYTE],
   ["tsh", "促甲状腺激素|TSH|thyroid stimulating hormone"],
@@ -125,7 +130,7 @@ const TABLE: [string, string, Analyte["units"]?, Analyte["plausible"]?][] = [
 
 /** Words that don't change which test is meant. Any other word makes it a different test. */
 const NEUTRAL =
-  /\b(serum or plasma|serum|plasma|whole blood|blood|bld|fasting|level|lvl|cal|calc|calculated|NIH|IFCC|NGSP|HPLC|IDMS|enzymatic|Jaffe|Friedewald|Martin[-/ ]Hopkins|ser\/plas|ser|venous)\b|, ?(S|P|S\/P)$|\(0 ?(h|min|小时)\)|血清|血浆|静脉血?|(?<!非)空腹|测定|计算值/giu;
+  /\b(serum or plasma|serum|plasma|whole blood|blood|bld|fasting|level|lvl|cal|calc|calculated|NIH|IFCC|NGSP|HPLC|IA|IDMS|enzymatic|Jaffe|Friedewald|Martin[-/ ]Hopkins|ser\/plas|ser|venous)\b|, ?(S|P|S\/P)$|\(0 ?(h|min|小时)\)|血清|血浆|静脉血?|(?<!非)空腹|测定|计算值/giu;
 
 const METHOD = /\(\p{sc=Han}+法\)/gu;
 
@@ -154,7 +159,7 @@ const BY_KEY = new Map(
 export function analyteOf(name: string): Analyte | undefined {
   // Labs name the formula in many ways. The figure adjusted for race is printed beside the plain one.
   if (/^(estimated |估算的?)?(e?GFR|glomerular filt|肾小球滤过率)/i.test(name))
-    return /(?<!non[- ]?)(\bAfr|\bblack|\bAA\b)/i.test(name) ? undefined : BY_KEY.get("egfr");
+    return /(?<!non[- ]?)(\bAf(r|\b)|\bblack|\bAA\b)/i.test(name) ? undefined : BY_KEY.get("egfr");
   // Only HbA1c is itself a percentage. After another name, the sign makes it a share of something.
   const whole = BY_KEY.get(keyOf(name.replace(/(?<=a1c),? ?\(?%\)?$/i, "")));
   if (whole) return whole;
@@ -191,4 +196,12 @@ export function toSi({ units }: Analyte, value: number, unit: string): number | 
   const convert = units[unitKey(unit)];
   if (typeof convert === "number") return value * convert;
   return Object.hasOwn(units, unitKey(unit)) ? convert?.(value) : undefined;
+}
+
+/** The SI value of a result that is printed with no unit, when only one unit makes it plausible. */
+export function siWithoutUnit(analyte: Analyte, value: number): number | undefined {
+  const [least, most] = analyte.plausible;
+  const all = Object.keys(analyte.units).map((unit) => toSi(analyte, value, unit) ?? Number.NaN);
+  const [only, rival] = new Set(all.filter((si) => si >= least && si <= most));
+  return rival === undefined ? only : undefined;
 }

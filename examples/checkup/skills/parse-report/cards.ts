@@ -1,39 +1,59 @@
-// Patient portals print each test as a card: its name, then its range and its value on labelled lines.
+// Patient portals print each test as a card: its name, then its range, value and flag on lines of their own.
+import { lineOf } from "./text.ts";
+import { isValue, tokenize } from "./tokens.ts";
 import type { Row } from "./types.ts";
 
 const RANGE =
   /^(?:(?:normal|standard|reference|ref\.?) (?:range|value|interval)s?|参考(?:范围|区间|值)|正常(?:范围|值))\s?:?\s?/i;
-const VALUE = /^(?:(?:your )?(?:value|result)(?![a-z])|(?:检[测验查])?结果)\s?:?\s?/i;
+const VALUE = /^(?:(?:your |this )?(?:value|result)(?: is)?(?![a-z])|(?:检[测验查])?结果)\s?:?\s?/i;
+const BUTTON =
+  /^(?:(?:view|show|see) (?:trends?|history|graph|details)|查看(?:趋势|详情)|normal|in range|正常)$/i;
+/** The day of the test, or an earlier result. */
+const ASIDE =
+  /^(?:(?:previous|prior|last) (?:value|result)|上次结果|(?:\w+ on )?[a-z]{3,9}\.? \d\d?, \d{4})/i;
+const MAX_LINES = 12;
 
-const textOf = (row: Row | undefined) =>
-  (row?.cells ?? [])
-    .map(({ text }) => text)
-    .join(" ")
-    .trim();
-
-/** A labelled field at `at`, whose text may stand on the next line, and the place after it. */
-function fieldAt(lines: string[], at: number, label: RegExp): [text: string, next: number] | undefined {
-  if (!label.test(lines[at] ?? "")) return undefined;
-  const rest = lines[at]?.replace(label, "") ?? "";
-  return rest ? [rest, at + 1] : [lines[at + 1] ?? "", at + 2];
-}
+const numbersIn = (text: string) => text.match(/\d*\.?\d+/g)?.map(Number) ?? [];
 
 function cardAt(lines: string[], at: number): [line: string, next: number] | undefined {
   const name = lines[at] ?? "";
-  if (RANGE.test(name) || VALUE.test(name) || !/^\p{L}|^\d+-/u.test(name)) return undefined;
-  const above = fieldAt(lines, at + 1, RANGE);
-  let [value, next = 0] = fieldAt(lines, above?.[1] ?? at + 1, VALUE) ?? [];
-  if (!value || !/^(?:[<>≤≥]? ?[\d.]|negative|positive|[阴阳]性)/i.test(value)) return undefined;
-  if (/^(?:(?:critical(?:ly)? )?(?:high|low)|abnormal|critical|[HL]|[↑↓]|偏[高低])$/i.test(lines[next] ?? ""))
-    value += ` ${lines[next++]}`;
-  const [range = "", end = next] = above ? [above[0]] : (fieldAt(lines, next, RANGE) ?? []);
-  return [`${name} ${value} ${range}`, end];
+  if ([RANGE, VALUE, BUTTON, ASIDE].some((label) => label.test(name)) || !/^\p{L}|^\d+-/u.test(name))
+    return undefined;
+  if (!tokenize(name).some(({ kind }) => kind === "word")) return undefined;
+  let values: string[] = [];
+  let [range, marks, isLabelled, next] = ["", "", false, at + 1];
+  for (; next < Math.min(lines.length, at + MAX_LINES); next++) {
+    const line = lines[next] ?? "";
+    if (RANGE.test(line)) {
+      if (range) break;
+      range = line.replace(RANGE, "") || (lines[++next] ?? "");
+    } else if (!BUTTON.test(line) && !ASIDE.test(line)) {
+      const text = line.replace(VALUE, "");
+      const tokens = tokenize(text);
+      if (tokens.some(({ kind }) => kind === "word")) break;
+      if (tokens.some(isValue)) values.push(text);
+      else marks += ` ${text}`;
+      isLabelled ||= text !== line;
+    }
+  }
+  // A gauge repeats the limits of the range around the value.
+  const limits = numbersIn(range).join();
+  const isBare = (text: string) => /^[\d. ]+$/.test(text);
+  if (values.length > 1) {
+    const gauge = [values.slice(0, -1), values.slice(1)].findIndex(
+      (part) => part.every(isBare) && `${limits},`.startsWith(`${part.flatMap(numbersIn).join()},`),
+    );
+    if (gauge >= 0) values = gauge ? values.slice(0, 1) : values.slice(-1);
+  }
+  return values.length && (range || isLabelled)
+    ? [`${name} ${values.join(" ")}${marks} ${range}`, next]
+    : undefined;
 }
 
 /** Makes one row of each card, and leaves other rows as they are. */
 export function withCardsJoined(rows: Row[]): Row[] {
-  const filled = rows.filter(textOf);
-  const lines = filled.map(textOf);
+  const filled = rows.filter(lineOf);
+  const lines = filled.map(lineOf);
   const replaced = new Map<Row, Row[]>();
   for (const [at, row] of filled.entries()) {
     const [text, next] = (!replaced.has(row) && cardAt(lines, at)) || [];

@@ -1,3 +1,4 @@
+import { DAY, latestOf } from "./dates.ts";
 import { isValue, tokenize } from "./tokens.ts";
 import type { Cell, Row } from "./types.ts";
 
@@ -34,26 +35,16 @@ export interface Header {
   placed: boolean;
 }
 
-const DATE = /^(?:(?:19|20)\d\d(?:[-/.年]\d\d?){0,2}|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d)[年月日]?$/;
+const DATE = new RegExp(
+  String.raw`^(?:(?:${DAY})(?: \d\d?:\d\d(?: ?[AP]M)?)?|(?:19|20)\d\d(?:[-/.年]\d\d?)?[年月]?)$`,
+);
+const IS_DAY = new RegExp(`^(?:${DAY})$`);
 
 export function roleOf(text: string): Role | undefined {
   const words = text.replace(/([a-z])([A-Z])/g, "$1 $2").replaceAll("_", " ");
   if (DATE.test(words)) return "previous";
   if (words.length > 40) return undefined;
   return (Object.keys(ROLES) as Role[]).find((role) => ROLES[role].test(words));
-}
-
-/** The column of the latest date, unless that depends on whether days or months are written first. */
-function latestOf(dated: Column[]): Column | undefined {
-  const [first, second] = [true, false].flatMap((monthFirst) => {
-    const days = dated.map(({ text }) => {
-      const [a = 0, b = 0, c = 0] = text.match(/\d+/g)?.map(Number) ?? [];
-      const [year, month, day] = a > 31 ? [a, b, c] : monthFirst ? [c, a, b] : [c, b, a];
-      return month > 12 ? Number.NaN : (year * 100 + month) * 100 + day;
-    });
-    return dated[days.indexOf(Math.max(...days))] ?? [];
-  });
-  return second && second !== first ? undefined : first;
 }
 
 function columnsOf(cells: Cell[]): Column[] | undefined {
@@ -64,7 +55,8 @@ function columnsOf(cells: Cell[]): Column[] | undefined {
     columns[0].role = "name";
 
   const dated = columns.filter(({ text }) => DATE.test(text));
-  const latest = withRole("result").length ? undefined : latestOf(dated);
+  const day = withRole("result").length ? undefined : latestOf(dated.map(({ text }) => text));
+  const latest = dated.find(({ text }) => text === day);
   if (latest) latest.role = "result";
   const [names, results] = [withRole("name"), withRole("result")];
   if (!names.length || !(results.length || dated.length || withRole("inside").length)) return undefined;
@@ -138,11 +130,15 @@ export function byColumns(row: Row, { columns, panels, placed }: Header): Fields
     !columns.some(({ role }) => role === "flag") &&
     tokenize(text).length > 0 &&
     tokenize(text).every(({ kind }) => kind === "flag");
+  // So does the date of an earlier result.
+  const isLooseDate = ({ text }: Cell) =>
+    !row.delimited && IS_DAY.test(text) && columns.some((column) => /\b(and|&) date/i.test(column.text));
   const cells: Cell[] = [];
   const isNumbered = columns.some(({ role }) => role === "index");
   for (const cell of isNumbered ? withNumbersApart(row, /^\d{1,3} (?=[*★]?\p{sc=Han}{3})/u) : row.cells) {
     const last = cells.at(-1);
-    if (last && isLooseFlag(cell) && /\d/.test(last.text)) last.text += ` ${cell.text}`;
+    if (last && (isLooseFlag(cell) || isLooseDate(cell)) && /\d/.test(last.text))
+      last.text += ` ${cell.text}`;
     else cells.push({ ...cell });
   }
   const inOrder = row.delimited || cells.length === columns.length;

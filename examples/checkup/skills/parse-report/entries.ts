@@ -1,6 +1,7 @@
 import { analyteOf } from "./analytes.ts";
 import { byColumns, type Fields, type Header, headerOf } from "./columns.ts";
 import { byPhrases } from "./phrases.ts";
+import { lineOf } from "./text.ts";
 import { isValue, tokenize } from "./tokens.ts";
 import type { Entry, Row } from "./types.ts";
 import type { Vitals } from "./vitals.ts";
@@ -13,6 +14,8 @@ const BLOOD =
 const BLOOD_ONLY = /^(hba1c|total_cholesterol|triglycerides|[hl]dl|alt|ast|ggt|platelets)$/;
 const PROSE =
   /(\b(for|with|the|is|are|of|and|between)\b.*){2}|^with |et al\b|\b(indicates|suggests|[Cc]onsistent with)\b|建议|备注|注:/;
+/** The year, volume and pages of a paper, or a link, under a result. */
+const CITATION = /\b(19|20)\d\d; ?\d+ ?[(:]|^\(?https?:\S+$/;
 const SPECIMEN = /(?:specimen|sample|标本|样本)(?: type|类型|种类)?\s?:\s?(\S+)/i;
 /** Stars, daggers, China's "HR" for a result that hospitals share, "[1]", a raised letter or number, and the site codes of US labs: "01, 02". */
 const FOOTNOTES =
@@ -41,6 +44,14 @@ function joined(first: string, second: string): string {
   return /[\p{sc=Han}-]$/u.test(first) ? first + second : `${first} ${second}`.trim();
 }
 
+/** Whether two lines make one test's name. A word that both lines hold belongs to two tests. */
+function namesOneTest(first: string, second: string): boolean {
+  return (
+    first.toLowerCase() !== second.toLowerCase().replace(/,$/, "") &&
+    Boolean(analyteOf(joined(first, second)))
+  );
+}
+
 const isFragment = (entry: Entry | undefined): entry is Entry =>
   Boolean(entry && !entry.result && !entry.problem);
 const isTitle = (name: string) => name.split(" ").length <= 6 && !/建议|请|recommend|please/i.test(name);
@@ -55,7 +66,9 @@ function unwrap(panel: Entry[]): Entry[] {
     const neighbour = (offset: number) => {
       const other = panel[index + offset];
       const isBeside = isFragment(other) && other.row === entry.row + offset;
-      return isBeside && !used.has(other) && !(other.inProse && other.inTable) ? other : undefined;
+      return isBeside && !used.has(other) && !(other.inProse && (other.inTable || other.name))
+        ? other
+        : undefined;
     };
     const above = neighbour(-1);
     const nameless = !entry.name;
@@ -76,7 +89,7 @@ function unwrap(panel: Entry[]): Entry[] {
         (nameless ||
           isOpen(above.name) ||
           (/^[a-z(]/.test(entry.name) && !analyteOf(entry.name)) ||
-          analyteOf(name));
+          namesOneTest(above.name, entry.name));
       // Only a table's cell wraps on both sides of its value. Elsewhere the range below is the test's own.
       const under = neighbour(1);
       const hasRange = entry.range || (!entry.inTable && under?.range && !under.name);
@@ -85,15 +98,15 @@ function unwrap(panel: Entry[]): Entry[] {
     for (let offset = 1, below = neighbour(1); below; below = neighbour(++offset)) {
       const name = joined(entry.name, below.name);
       const next = panel[index + offset + 1];
-      const leadsNext =
-        next?.result && below.name && (!next.name || analyteOf(joined(below.name, next.name)));
+      const leadsNext = next?.result && below.name && (!next.name || namesOneTest(below.name, next.name));
       const continues =
         !below.name ||
         isOpen(entry.name) ||
         /^([a-z]{2}|\()/.test(below.name) ||
-        (analyteOf(name) && !(entry.range && (below.range || offset > 1))) ||
+        (entry.name && analyteOf(name) && !(entry.range && (below.range || offset > 1))) ||
         /^(ratio|比值?|urine)$/i.test(below.name);
-      if (!continues || leadsNext) break;
+      const isAnotherTest = below.range && analyteOf(entry.name) && analyteOf(below.name) && !analyteOf(name);
+      if (!continues || leadsNext || isAnotherTest) break;
       absorb(below, name);
     }
   }
@@ -128,11 +141,8 @@ export function entriesOf(rows: Row[], vitals: Vitals): Entry[] {
   };
 
   for (const [index, row] of rows.entries()) {
-    const line = row.cells
-      .map(({ text }) => text)
-      .filter(Boolean)
-      .join(" ");
-    if (!/[\p{L}\p{N}]/u.test(line)) continue;
+    const line = lineOf(row);
+    if (!/[\p{L}\p{N}]/u.test(line) || CITATION.test(line)) continue;
     const found = headerOf(row);
     header = found ?? header;
     if (found) continue;
@@ -166,7 +176,8 @@ export function entriesOf(rows: Row[], vitals: Vitals): Entry[] {
       const entry = entryOf(phrase, index, row.place, phrase.text);
       // One number under two columns of results could belong to either.
       if (entry.problem) entry.problem = "several_values";
-      const isRemark = position > 0 && !entry.result && !entry.range && !analyteOf(entry.name);
+      const isRemark =
+        position > 0 && !entry.result && !entry.range && !entry.problem && !analyteOf(entry.name);
       if (!isRemark) add(0, { ...entry, inProse });
     }
   }

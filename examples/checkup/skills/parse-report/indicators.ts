@@ -1,4 +1,4 @@
-import { type Analyte, analyteOf, toSi, unitKey } from "./analytes.ts";
+import { type Analyte, analyteOf, siWithoutUnit, toSi, unitKey } from "./analytes.ts";
 import { defaultRanges } from "./limits.ts";
 import { type NumberReader, round } from "./numbers.ts";
 import { chooseRange, compare, type Range, rangesIn } from "./ranges.ts";
@@ -38,6 +38,8 @@ function identify(
   fed: boolean,
 ): { analyte?: Analyte; name: string } {
   const shown = name || code;
+  const inStrip = analyteOf(shown) ? undefined : analyteOf(shown.replace(/\bU[AR]?\b/i, "urine"));
+  if (inStrip) return { analyte: inStrip, name: shown };
   const named = analyteOf(shown);
   const analyte = fed && isNumber && named?.id === "fasting_glucose" ? analyteOf("random glucose") : named;
   const elsewhere = !/serum|plasma|fasting|blood (?!cell)|血清|血浆|空腹|^血/i.test(shown) && specimen;
@@ -121,9 +123,15 @@ export function interpret(entry: Entry, { sex, age, fed }: Subject, read: Number
   unit ||= fallback?.unit ?? "";
 
   let verdict: Verdict | Reason;
-  if (measure) {
-    const printed = /\d/.test(entry.range) ? chooseRange(entry.range, sex, read) : undefined;
-    const range = fallback ? chooseRange(fallback.range, sex, Number) : printed;
+  // A urine strip may give an amount of what should be absent.
+  if (measure?.kind === "number" && analyte?.id.startsWith("urine") && IS_NEGATIVE.test(entry.range)) {
+    const value = read(measure.text);
+    verdict = { value, range: entry.range, status: value ? "abnormal" : "normal", deviation_percent: null };
+  } else if (measure) {
+    const printed = /\d/.test(entry.range)
+      ? chooseRange(entry.range, { sex, age }, read, read(measure.text))
+      : undefined;
+    const range = fallback ? chooseRange(fallback.range, { sex, age }, Number) : printed;
     if (typeof range === "string") return range;
     const [bounds] = rangesIn(measure.text, read);
     verdict = bounds ? judgeBounds(bounds, range) : judgeNumber(read(measure.text), range);
@@ -140,7 +148,13 @@ export function interpret(entry: Entry, { sex, age, fed }: Subject, read: Number
 
   if (!name || (!analyte && !unit && !verdict.range && !(entry.inTable || !measure))) return "not_a_test";
   if (entry.inProse && !analyte && !verdict.range) return "not_a_test";
-  const si = analyte && typeof verdict.value === "number" ? toSi(analyte, verdict.value, unit) : undefined;
+  // ">600" is at least as far out of range as 600.
+  const [bound] = rangesIn(measure?.text ?? "", read);
+  const nearest = verdict.status === "high" ? bound?.low : verdict.status === "low" ? bound?.high : undefined;
+  const amount = typeof verdict.value === "number" ? verdict.value : (nearest ?? Number.NaN);
+  let si: number | undefined;
+  if (analyte && Number.isFinite(amount))
+    si = unit ? toSi(analyte, amount, unit) : siWithoutUnit(analyte, amount);
   if (analyte && si !== undefined && (si < analyte.plausible[0] || si > analyte.plausible[1]))
     return "implausible";
 

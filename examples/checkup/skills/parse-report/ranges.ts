@@ -1,6 +1,6 @@
 import type { NumberReader } from "./numbers.ts";
-import { ABOVE, BELOW, BETWEEN, FLAG_TIER, HEALTHY_TIER, NUMBER, OTHER_TIER } from "./tokens.ts";
-import type { Reason, Sex } from "./types.ts";
+import { ABOVE, BELOW, BETWEEN, FLAG_TIER, HEALTHY_TIER, NUMBER, OTHER_TIER, YEARS } from "./tokens.ts";
+import type { Reason, Sex, Subject } from "./types.ts";
 
 export interface Range {
   low: number;
@@ -27,10 +27,16 @@ function sexIn(label: string): Sex | undefined {
   return /男|\b(males?|men|M)\b/i.test(label) ? "male" : undefined;
 }
 
+const AGES = new RegExp(String.raw`(?:${LIMITS.source})${YEARS}|\d+岁以[上下]`, "i");
+
+function agesIn(label: string): Range | undefined {
+  return rangesIn(AGES.exec(label)?.[0].replace(new RegExp(YEARS, "i"), "") ?? "", Number)[0];
+}
+
 /** Every range in the text, each with the words that introduce it. */
 export function rangesIn(text: string, read: NumberReader): (Range & { label: string })[] {
-  const found = [...text.matchAll(LIMITS)];
-  const isLabel = (words = "") => Boolean(sexIn(words)) || IS_TIER.test(words);
+  const found = [...text.replace(new RegExp(AGES, "gi"), (ages) => "_".repeat(ages.length)).matchAll(LIMITS)];
+  const isLabel = (words = "") => Boolean(sexIn(words)) || AGES.test(words) || IS_TIER.test(words);
   const last = found.at(-1);
   const labelsFollow =
     last && !isLabel(text.slice(0, found[0]?.index)) && isLabel(text.slice(last.index + last[0].length));
@@ -51,13 +57,34 @@ export function rangesIn(text: string, read: NumberReader): (Range & { label: st
 }
 
 /** The one range that applies to this person, or why there isn't one. */
-export function chooseRange(text: string, sex: Sex | null, read: NumberReader): Range | Reason {
+export function chooseRange(
+  text: string,
+  { sex, age }: Pick<Subject, "sex" | "age">,
+  read: NumberReader,
+  value = Number.NaN,
+): Range | Reason {
   let ranges = rangesIn(text, read);
   if (ranges.some(({ label }) => sexIn(label))) {
     if (!sex) return "range_needs_sex";
     ranges = ranges.filter(({ label }) => (sexIn(label) ?? sex) === sex);
   }
+  ranges = ranges.filter(({ label }) => {
+    const ages = agesIn(label);
+    return !ages || (age !== null && compare(age, ages) === "normal");
+  });
   const healthy = ranges.filter(({ label }) => IS_HEALTHY.test(label));
+  // The lab's own range comes first and has no name. The tiers after it are a legend.
+  const [own] = ranges;
+  if (own && healthy.length && !/\p{L}/u.test(own.label)) healthy.splice(0, healthy.length, own);
+  // "Low <40, optimal ≥60" says nothing of 50, which is short of the best but isn't low.
+  const sides = new Set(ranges.map((range) => compare(value, range)));
+  if (
+    ranges.length === 2 &&
+    /optimal|理想/i.test(healthy[0]?.label ?? "") &&
+    sides.has("high") &&
+    sides.has("low")
+  )
+    return "range_unclear";
   // Where no tier is called healthy, it is the one with no name.
   const other = ranges.length > 1 ? IS_TIER : IS_UNHEALTHY;
   ranges = healthy.length ? healthy : ranges.filter(({ label }) => !other.test(label));

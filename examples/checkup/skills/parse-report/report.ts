@@ -7,17 +7,21 @@ import { isCritical } from "./limits.ts";
 import { numberReader } from "./numbers.ts";
 import { namesTier } from "./ranges.ts";
 import { REASONS } from "./render.ts";
+import { lineOf } from "./text.ts";
 import type { Entry, Indicator, Report, Row, Unread } from "./types.ts";
+import { withoutEarlier } from "./visits.ts";
 import { Vitals } from "./vitals.ts";
 
 const PAPERWORK =
   /\b(page|date|DOB|phone|tel|fax|ID|MRN|NPI|no|number|accession|specimen|account|room|suite|address|patient|name|doctor|physician|collected|received|reported|printed|note|comments?|fasting(?=$|:))\b|^(of|第|共)$|[页号]|第\d|日期|时间|电话|地址|姓名|医[生师]|[检审][验核]者|科室|诊断/i;
 const FED =
   /\bfasting(?: status)?\s?[:?]\s?(?:no?\b|non)|\b(?:patient|status:?|specimen:?|was) (?:not |non-?)fasting|^(?:not |non-?)fasting$|空腹(?:状态)?\s?:\s?否|非空腹(?!血糖|葡萄糖|者|时)|(?:状态|标本|采血)\s?:\s?餐后/i;
+const CALLED =
+  /(?<!no |non-?)\b(?:critical|panic)\b(?:(?!\b(?:are|is|be|not)\b).){0,40}\b(?:called|phoned|reported) to\b|(?<!无)危急值.{0,10}已(?:电话)?(?:通知|报告|告知)/i;
 
 /** Titles, notes and page furniture aren't results, so they aren't reported as unread either. */
 function couldBeTest({ name, result, unit, range, specimen, problem, inProse, inTable }: Entry): boolean {
-  if (inProse && !(result && (name || range))) return false;
+  if (inProse && !(result && (name || range)) && !(problem && analyteOf(name))) return false;
   if (analyteOf(name)) return Boolean(result || unit || range || problem);
   // A legend, such as "Prediabetes: 5.7-6.4".
   if (!(name && result) && namesTier(`${name} ${result} ${range}`)) return false;
@@ -73,20 +77,15 @@ function notAReport([first]: Unread[]): ReportError {
 export function reportOf(rows: Row[], units = new Map<string, string>(), unclear: string[] = []): Report {
   const problems: Unread[] = [];
   const vitals = new Vitals(problems);
-  const entries = entriesOf(withCardsJoined(rows), vitals).filter(couldBeTest);
+  const joined = withCardsJoined(rows);
+  const found = entriesOf(joined, vitals);
+  const entries = withoutEarlier(found.filter(couldBeTest), joined);
   const chineseRows = rows.filter(({ cells }) => cells.some(({ text }) => /\p{sc=Han}/u.test(text)));
   const language = chineseRows.length * 3 >= rows.length ? "zh" : "en";
   const body = vitals.finish(language === "zh" ? "china" : "who");
 
   const read = numberReader(entries.flatMap(({ result, range }) => [result, range]));
-  const fed = rows.some(({ cells }) =>
-    FED.test(
-      cells
-        .map(({ text }) => text)
-        .join(" ")
-        .trim(),
-    ),
-  );
+  const fed = rows.some((row) => FED.test(lineOf(row)));
   const critical: Report["critical"] = [];
   const readings = entries.flatMap((entry) => {
     const reading = interpret(
@@ -103,7 +102,20 @@ export function reportOf(rows: Row[], units = new Map<string, string>(), unclear
     if (!isPaperwork(entry)) problems.push({ place: entry.place, text: entry.text, reason: reading });
     return [];
   });
+  // Some labs mark a critical result only in a note.
+  if (!critical.length)
+    for (const row of rows.filter((each) => CALLED.test(lineOf(each))))
+      critical.push({ place: row.place, text: lineOf(row).slice(0, 160) });
   const indicators = collect(readings, problems);
+  // A test's name alone is a heading when that test follows. Otherwise its result is lost on some other line.
+  const named = new Set([
+    ...entries.map(({ name }) => analyteOf(name)),
+    ...readings.map(({ analyte }) => analyte),
+  ]);
+  if (problems.length)
+    for (const { name, place, text, inProse } of found)
+      if (!inProse && analyteOf(name) && !named.has(analyteOf(name)))
+        problems.push({ place, text, reason: "no_value" });
   const byPlace = new Intl.Collator("en", { numeric: true }).compare;
   const unread = [...new Map(problems.map((item) => [`${item.place} ${item.text}`, item])).values()]
     .map((item) => ({ ...item, text: item.text.slice(0, 160) }))

@@ -14,6 +14,13 @@ export function delimitedRow(place: string, texts: string[]): Row {
   };
 }
 
+export function lineOf({ cells }: Row): string {
+  return cells
+    .map(({ text }) => text)
+    .filter(Boolean)
+    .join(" ");
+}
+
 /** Chinese characters take two columns. */
 function widthOf(text: string): number {
   return text.length + (text.match(/[\u2e80-\u9fff\uff01-\uff60]/g)?.length ?? 0);

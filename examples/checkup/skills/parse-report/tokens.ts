@@ -1,24 +1,25 @@
 import { stripVTControlCharacters } from "node:util";
+import { DAY } from "./dates.ts";
 
 const r = String.raw;
 
 export const NUMBER = r`(?:\d+(?:[.,]\d+)*|\.\d+)(?:[eE][+-]\d+)?`;
-export const BELOW = r`<\s?(?:or\s?)?=|≤|≦|<|up to|less than|below|小于等于|小于|低于`;
+export const BELOW = r`<\s?(?:or\s?)?=|≤|≦|<|up to|less than|below|under|小于等于|小于|低于`;
 export const ABOVE = r`>\s?(?:or\s?)?=|≥|≧|>|greater than|more than|above|大于等于|大于|高于`;
 export const BETWEEN = r`\s?(?:-{1,2}|~|to|至)\s?`;
 
 const SEX = r`(?:[男女]性?|(?:fe)?males?|(?:wo)?men|[MF])`;
 /** What labs call the healthy tier of a range, and the other tiers. */
 export const HEALTHY_TIER = r`(?<!near |above |ab|in)(?:desirable|optimal|normal|sufficien(?:t|cy)|low(?:er)? risk|non-?diabetic)|(?:合适|理想|正常|适宜|充足|低危)(?:水平|人群)?|低风险`;
-export const OTHER_TIER = r`(?:near|above) optimal|borderline(?: high)?|(?:pre-?)?diabet(?:es|ic)|impaired|(?:increased|average|moderate|high(?:er)?) risk|(?:de|insuf)ficien(?:t|cy)|toxic(?:ity)?|very high|边缘(?:升高|性)?|糖尿病(?:前期)?|缺乏|不足|[中高]风险|[极超]?[中高]危(?:人群)?`;
+export const OTHER_TIER = r`(?:near|above) optimal|borderline(?: high)?|(?:pre-?)?diabet(?:es|ic)|impaired|(?:increased|high(?:er)?) risk|(?:average|moderate|intermediate)(?: risk)?|(?:de|insuf)ficien(?:t|cy)|toxic(?:ity)?|very high|边缘(?:升高|性)?|糖尿病(?:前期)?|缺乏|不足|[中高]风险|[极超]?[中高]危(?:人群)?`;
 const TIER = `(?:${HEALTHY_TIER}|${OTHER_TIER})`;
 /** Alone, these are flags. Among other tiers they name one. */
 export const FLAG_TIER = "high|low|elevated|abnormal|[升增偏]高|降低|偏低";
-export const CRITICAL = r`(?:critical(?:ly)?|crit|panic|alert)(?![a-z])|危急值?`;
+export const CRITICAL = r`(?:critical(?:ly)?|crit|panic|alert)(?![a-z])|危急值?|危(?!\p{sc=Han})`;
 const AMOUNT = r`(?:[mμunpfk]?(?:mol|g|IU|U|Eq|L|Osm|m)|mcg|cells|copies|K|thous[a-z]*|mill[a-z]*|beats|[RA]U|S|个|次)`;
-const PER = r`\/\(?(?:[dmμuf]?L|mol|mmol|m?g|kg|min|hr?|24\s?h|d|[HL]PF?|CO|c?mm\^?3?|cumm|m\^?2|分钟?)(?![a-z])`;
+const PER = r`\/\(?(?:[dmμuf]?L|mcL|mol|mmol|m?g|kg|min|hr?|24\s?h|d|[HL]PF?|CO|c?mm\^?3?|cumm|m\^?2|分钟?)(?![a-z])`;
 export const UNIT = [
-  r`[x×*]?\s?10[\^*E~]?\d{1,2}\s?${PER}`,
+  r`[x×*]?\s?10(?:[\^*E~]?\d{1,2}|\(\d\d?\))\s?${PER}`,
   r`mL\/\(?min(?:[\/·* ]\(?1\.73\s?(?:m[\^*]?2)?\)?)?`,
   `${AMOUNT}?${PER}`,
   r`%|(?:fL|pg|mm\s?Hg|kPa|kg|cm|bpm|sec(?:onds)?|COI)(?![a-z\d])|秒`,
@@ -29,6 +30,10 @@ export const POSITIVE = r`(?:positive|pos|reactive|detected|present|trace)(?![a-
 
 const SIGNED = `-?${NUMBER}`;
 const LIMITS = r`(?:${SIGNED}%?${BETWEEN}${SIGNED}|(?:${BELOW}|${ABOVE})\s?${SIGNED}|${NUMBER}以[上下])`;
+
+/** After limits, this makes them the ages that the next range is for. */
+export const YEARS = r`\s?(?:周?岁|y(?:ea)?rs?\b|y\b)`;
+const AGES = r`(?:${LIMITS}${YEARS}|\d+岁以[上下])`;
 
 const TIER_NAME = `(?:${TIER}|${FLAG_TIER})`;
 const TIER_LIMITS = r`${LIMITS}(?:\s?(?:${UNIT}))?`;
@@ -48,11 +53,12 @@ export interface Token {
 
 /** The first that matches wins. */
 const SCANNERS: [Kind, RegExp][] = [
+  // Straight after a number, one exclamation mark only ends a sentence.
+  ["flag", /(?<=\d )!+|(?<=[\dHL(] ?)!!+|(?<=\d ?[HL])!/uy],
+  // The number of an item in a list.
+  ["break", /^\d\d?(?:[、)]|\.(?![\da-zA-Z]))(?= ?[\p{L}【[])|(?<=[: ])\d\.(?=\p{sc=Han})/uy],
   ["break", /[;。、!?]/uy],
-  [
-    "skip",
-    /(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?\/\d\d?\/\d\d)(?![\d.])|\d\d?:\d\d(?::\d\d)?/uy,
-  ],
+  ["skip", new RegExp(r`(?:${DAY})(?!\.?\d)|\d\d?:\d\d(?::\d\d)?`, "uy")],
   [
     "skip",
     /(?:ref(?:erence)?\.?(?: range| interval)?|(?:normal )?range)(?![a-z])|参考(?:范围|区间|值)?|正常(?:范围|值)/iuy,
@@ -64,28 +70,29 @@ const SCANNERS: [Kind, RegExp][] = [
     /(?:CA|CYFRA|糖类抗原|癌抗原)[ -]?(?:125|15-?3|19-?9|72-?4|21-1|242|50)|(?:1,)?25[ ,-]*(?=\(?(?:OH|(?:di)?hydroxy|羟))/iuy,
   ],
   ["word", /CKD-?EPI[ ,(-]*20\d\d|20\d\d CKD-?EPI|(?:panel|profile) \(\d+\)/iuy],
-  ["word", /\d\d?[ -]?(?:h|hrs?|[Hh]ours?|小时)(?![a-z])/uy],
+  ["word", /\d\d?[ -]?(?:h|hrs?|[Hh]ours?|HOURS?|HRS?|小时)(?![a-z])/uy],
+  ["word", /\d{1,3}[ -]?(?:min(?:utes?|s)?|分钟)(?![a-z])/iuy],
   ["range", new RegExp(TIERS, "iuy")],
   [
     "range",
     new RegExp(
-      r`(?:(?:${SEX}|${TIER})\s?:?\s?)?${LIMITS}(?:\s?\(${SEX}\)|\s?\(?${TIER}\)?(?=[;,]?$))?`,
+      r`(?:(?:${SEX}|${TIER})\s?:?\s?)?(?:\(?${AGES}\)?\s?:?\s?)?${LIMITS}(?:\s?\((?:${SEX}|${AGES})\)|\s?\(?${TIER}\)?(?=[;,]?$))?`,
       "iuy",
     ),
   ],
   ["flag", new RegExp(CRITICAL, "iuy")],
   [
     "flag",
-    /(?:[HL]\*|HH?|LL?|N|(?<=\d )C(?= |$)|[Hh]igh|HIGH|[Ll]ow|LOW|[Aa]bnormal|ABNORMAL)(?![\w/-])|[↑↓▲▼]+|偏[高低]|[升增]高|降低|异常|[高低](?!\p{sc=Han})/uy,
+    /(?:[HL]\*|HH?|LL?|N|(?<=\d \(?)(?:C[HL*]?|[HL]C)(?=[ )]|$)|(?<=(?:[\d+]|tive|TIVE|race|RACE) \(?)AA?(?=[ )]|$)|[Hh]igh|HIGH|[Ll]ow|LOW|[Aa]bnormal|ABNORMAL)(?![\w/-])|[↑↓▲▼]+|偏[高低]|[升增]高|降低|异常|[高低](?!\p{sc=Han})/uy,
   ],
-  ["unit", new RegExp(UNIT, "iuy")],
+  ["unit", new RegExp(r`${UNIT}|(?<=\d )ratio\b`, "iuy")],
   ["quality", new RegExp(`${POSITIVE}|${NEGATIVE}`, "iuy")],
   // OCR's "7.O" and "1O4" stay whole, so that they are refused rather than cut short.
   ["number", new RegExp(r`${SIGNED}(?:\.?[OolI]+(?:[\d.]+|(?![a-zA-Z/])))?`, "uy")],
   ["word", /[a-zα-ω](?:[a-zα-ω\d%#+]|[-/'](?=[a-z\d])|\.\d)*-?|(?:(?!弱?阳性|阴性|参考)\p{sc=Han})+-?/iuy],
 ];
 
-/** Folds full-width forms, superscripts, dashes and invisible characters into plain ones. */
+/** Folds full-width forms, superscripts, dashes, dotted leaders and invisible characters into plain ones. */
 export function plain(text: string): string {
   return stripVTControlCharacters(text)
     .replace(/[⁰¹²³⁴-⁹]+/g, "^$&")
@@ -95,6 +102,8 @@ export function plain(text: string): string {
     .replace(/[〜∼]/g, "~")
     .replace(/[‘’′]/g, "'")
     .replace(/[“”″]/g, '"')
+    .replace(/\.{3,}/g, " ")
+    .replace(/(?<=\d ?)[-=]>/g, "→")
     .replace(/\s+/g, " ")
     .trim();
 }

@@ -38,6 +38,7 @@ const READERS = (
       r`(?<![\p{L}])(female|male|[男女])性?(?=[\s,/]*(?:\d+\s?(?:岁|y)|age|年龄))`,
       (m) => ({ sex: toSex(m[1]) }),
     ],
+    [r`(?<=\bage:? \d+,? )(female|male)\b`, (m) => ({ sex: toSex(m[1]) })],
     [
       r`(?<![\d.~<>≥≤-])(\d{1,3})[ -]?(?:周?岁|years?[ -]old|y\/?o\b|y\.o\.|yrs?\b|y(?:ears)?(?=\s?\/|,? (?:fe)?male))[\s,/]*(female|male|woman|man|[男女]|[MF]\b)?(?!以)`,
       (m) => ({ age: toNumber(m[1]), ...(m[2] && { sex: toSex(m[2]) }) }),
@@ -101,7 +102,7 @@ export class Vitals {
         const after = rest.slice(rest.indexOf(match[0]) + match[0].length);
         const values = read(match);
         const isMeasure = typeof values === "string" || !("sex" in values || "age" in values);
-        if (isMeasure && /^\s*[\d.]+(\/\d+)?(?![\d./]*\s?[-~\d./])/.test(after))
+        if (isMeasure && /^\s*\.?\d[\d.]*(\/\d+)?(?![\d./]*\s?[-~\d./])/.test(after))
           this.unread.push({ place, text: line, reason: "several_values" });
         else if (typeof values === "string") this.unread.push({ place, text, reason: values });
         else this.add(values, place, text);

@@ -1,0 +1,34 @@
+// Several reports may be pasted one after another, each under the day on which its sample was taken.
+import { analyteOf } from "./analytes.ts";
+import { DAY, latestOf } from "./dates.ts";
+import { lineOf } from "./text.ts";
+import type { Entry, Row } from "./types.ts";
+
+const COLLECTED = new RegExp(
+  String.raw`(?:collect(?:ed|ion)(?: on| date)?|(?:采[样集血]|体检|检[查验])(?:日期|时间))\s?:?\s?(${DAY})`,
+  "i",
+);
+
+/** Leaves out each result that a later visit repeats. */
+export function withoutEarlier(entries: Entry[], rows: Row[]): Entry[] {
+  const visits = rows.flatMap(
+    (row, at) =>
+      COLLECTED.exec(lineOf(row))
+        ?.slice(1)
+        .map((day) => ({ day, at })) ?? [],
+  );
+  const dayOf = ({ row }: Entry) => visits.findLast(({ at }) => at < row)?.day ?? "";
+  const tests = entries.filter(({ name, result }) => result && analyteOf(name));
+  // Some labs print the day under the results, where it would be taken for the next report's.
+  if (visits.length < 2 || !tests.every(dayOf) || !tests.some(({ row }) => row > (visits.at(-1)?.at ?? 0)))
+    return entries;
+
+  const testOf = ({ name, specimen }: Entry) => `${analyteOf(name)?.id ?? name} ${specimen}`;
+  const days = new Map<string, Set<string>>();
+  for (const entry of entries.filter(dayOf))
+    days.set(testOf(entry), (days.get(testOf(entry)) ?? new Set<string>()).add(dayOf(entry)));
+  return entries.filter(
+    (entry) =>
+      !entry.name || (latestOf([...(days.get(testOf(entry)) ?? [])]) ?? dayOf(entry)) === dayOf(entry),
+  );
+}
