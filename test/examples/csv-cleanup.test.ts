@@ -76,6 +76,46 @@ describe.skipIf(lacks("python3", "apt install python3"))("the csv-cleanup exampl
     expect((await profile(content)).error.message).toContain(words);
   });
 
+  test.each([
+    ["an average below a total", "Month,Sales\nJan,10\nFeb,20\nMar,30\nTotal,60\nAverage,20\n", [5, 6]],
+    ["a class's figures", "姓名,语文\n张三,10\n李四,20\n王五,30\n平均分,20\n最高分,30\n", [5, 6]],
+    ["a rounded average", "Name,Score\nAnn,10\nBob,19.9\nCy,30.1\nAverage,20.0\n", [5]],
+    ["a sum with no label", "Item,Amount\nA,10\nB,20\nC,30\n,60\n", [5]],
+    ["a sum in another language", "Produit;Montant\nA;10,5\nB;20\nC;29,5\nTotal général;60\n", [5]],
+    ["a total on top", "Page,Views\nTotal,60\n/a,10\n/b,20\n/c,30\n", [2]],
+    ["a sum under any name", "地区,面积,人口\n全国,60,7031\n北京,10,2185\n上海,20,2475\n天津,30,2371\n", [2]],
+    [
+      "a ledger's signatures",
+      "摘要,借方,贷方\n纸,10,1\n笔,20,1\n墨,30,1\n合计,60,3\n制表：张三,审核：李四,\n",
+      [5, 6],
+    ],
+    ["no row that adds up by chance", "Name,Count\nA,10\nB,20\nC,30\n", []],
+    ["no grade or name", "Name,Score\nAverage,10\nMin,20\nMax,30\n", []],
+    [
+      "no payment that settles the rest",
+      "Text,Sum,Date\nA,10.25,2027-01-01\nB,19.75,2027-01-02\nPaid,30,2027-01-03\n",
+      [],
+    ],
+  ])("sets apart %s", async (_name, content, lines) => {
+    const { data } = await profile(content);
+    expect([data.rows, data.columns[1].mean]).toEqual([3, 20]);
+    expect(data.skipped.map(({ line }) => line)).toEqual(lines);
+  });
+
+  test("reads a spreadsheet's accounting format", async () => {
+    const { data } = await profile('Item,Amount\nA," $1,234.50 "\nB," $(200.00)"\nC," $50.00 "\n');
+    expect(data.columns[1]).toMatchObject({ min: -200, mean: 361.5 });
+  });
+
+  test("takes no mean across currencies", async () => {
+    const { data } = await profile("Currency,Gross,Amount (USD),Items\nUSD,10,10,1\nJPY,2000,14,3\n");
+    expect(data.columns.slice(1).map(({ mean, doubt }) => mean ?? doubt)).toEqual([
+      { reason: "units", value: "JPY USD" },
+      12,
+      2,
+    ]);
+  });
+
   test("sets apart and names what surrounds a GBK bank statement", async () => {
     // 账号：0123,户名：张三 / 交易日期,金额,摘要 / ,元, / two rows of 工资 / 人民币合计
     const lines = [

@@ -50,7 +50,7 @@ def run(params: Data, context: Context) -> Data:
             CREATE TABLE alike AS SELECT rowid AS place, * FROM cells
                 WHERE rowid IN (SELECT place FROM hashes SEMI JOIN shared USING (digest));
             DELETE FROM cells WHERE rowid IN (
-                SELECT place FROM alike QUALIFY row_number() OVER (PARTITION BY {values} ORDER BY place) > 1
+                SELECT place FROM alike EXCEPT SELECT min(place) FROM alike GROUP BY {values}
             )
         """)
         return {"file": str(path), "rows": table.write(path), "removed": removed, "skipped": table.skipped}

@@ -9,13 +9,16 @@ from .values import CURRENCY, SPACES, kind_of, read_amount
 
 _TOTAL = re.compile(
     r"((grand|sub|page|net)[ -]?)?(totals?|sum|summe|gesamt)"
-    rf"( (amount|debits?|credits?|{CURRENCY}))?|(closing|ending) balance|(sub)?total (for|of) .+|.+ subtotal"
-    r"|.{0,10}(合\s*计|总\s*计|小\s*计|累\s*计|合計|總計)(金额|笔数)?|汇总|总额|期末余额",
+    rf"( (amount|debits?|credits?|{CURRENCY}))?|(closing|ending|available) balance|kontostand|saldo|(sub)?total (for|of) .+|.+ subtotal"
+    r"|.{0,10}(合\s*计|总\s*计|小\s*计|累\s*计|合計|總計)(金额|笔数)?|汇总|总额|期末余额"
+    r"|平均[分值数]|最[高低]分|最[大小]值|中位数|标准差",
     re.IGNORECASE,
 )
 MENTIONS_TOTAL = rf"(?i)\b(sub)?totals?\b|[合总小累][{SPACES}]*计|汇总|^共[{SPACES}]*\d+"
 _MENTIONS_TOTAL = re.compile(MENTIONS_TOTAL)
 _NEVER_A_NAME = re.compile(r"(sub|grand )total|.{0,10}[合总小累]\s*计", re.IGNORECASE)
+_STATISTIC = re.compile(r"(?i)(average|avg\.?|mean|median|max(imum)?|min(imum)?|count|平均|最高|最低)[:：]?")
+"""These may also be a name or a grade, so they count only below a total or a gap."""
 _AFTER_LABEL = re.compile(r"\s*([(（][^()（）]*[)）])?\s*[:：]?$")
 _BESIDE_SUM = re.compile(rf"[-—/]+|{CURRENCY}|人民币|共?\s*\d+\s*([笔条项]|rows|items|transactions)")
 _MEASURE = (
@@ -68,12 +71,14 @@ class Margins:
     def is_certain_total(self, cells: list[str]) -> bool:
         """A total that is no data even in mid-table: by its label's place or words, or by the cells that it lacks."""
         label = _label(cells)
-        lacks_cells = not all(any(cells[index : index + 1]) for index in self._usually_filled)
         has_sum = any(read_amount(cell) for cell in cells if cell)
         return self.is_total(cells) and (
             self._stands_out(cells, label)
-            or (has_sum and (lacks_cells or bool(_NEVER_A_NAME.fullmatch(label))))
+            or (has_sum and (self.lacks_cells(cells) or bool(_NEVER_A_NAME.fullmatch(label))))
         )
+
+    def lacks_cells(self, cells: list[str]) -> bool:
+        return not all(any(cells[index : index + 1]) for index in self._usually_filled)
 
     def _stands_out(self, cells: list[str], label: str) -> bool:
         """The label stands where data has a number or a date."""
@@ -83,6 +88,12 @@ class Margins:
     def is_note(self, cells: list[str], apart: bool) -> bool:
         """`apart` is whether a gap, a total or another note stands above it."""
         width, first = len(self.typed), cells[0]
+        label, *rest = [cell for cell in cells if cell] or [""]
+        is_statistic = _STATISTIC.fullmatch(label) and all(map(read_amount, rest))
+        # Who made and who checked a ledger stand side by side below it.
+        is_signed = all(re.fullmatch(r"[^\d:：]{2,12}[:：](?!//).*", cell) for cell in [label, *rest])
+        if apart and width > 1 and (is_statistic or is_signed):
+            return True
         if width < 2 or (len(cells) * 2 > width and any(cells[1:])) or not first:
             return False
         if first == "```" or (apart and not any(cells[1:])):

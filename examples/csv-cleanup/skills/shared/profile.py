@@ -8,7 +8,17 @@ from typing import Any
 from .base import Data, shorten
 from .table import Table
 from .tally import Tally
-from .values import is_code, is_serial_date, names_a_date, read_amount, read_date, read_date_or_digits, signs
+from .values import (
+    is_code,
+    is_serial_date,
+    names_a_currency,
+    names_a_date,
+    read_amount,
+    read_date,
+    read_date_or_digits,
+    signs,
+    takes_rows_currency,
+)
 
 CELLS_AT_ONCE = 1_000_000
 COLUMNS_AT_ONCE = 50
@@ -20,10 +30,20 @@ def profile(table: Table, params: Data, indexes: list[int] | None = None) -> lis
     rows = table.count()
     size = min(max(CELLS_AT_ONCE // (rows or 1), 1), COLUMNS_AT_ONCE)
     batches = (indexes[start : start + size] for start in range(0, len(indexes), size))
-    return [column for batch in batches for column in _describe(table, batch, rows, params)]
+    currencies = _currencies(table) if indexes else []
+    return [column for batch in batches for column in _describe(table, batch, rows, params, currencies)]
 
 
-def _describe(table: Table, indexes: list[int], rows: int, params: Data) -> list[Data]:
+def _currencies(table: Table) -> list[str]:
+    """The first few that the table's column of currencies names."""
+    for name, cell in zip(table.columns, table.cells):
+        if names_a_currency(name):
+            sql = f"SELECT DISTINCT upper({cell}) FROM cells WHERE NOT {table.is_missing(cell)} ORDER BY 1 LIMIT 5"
+            return [code for (code,) in table.database.rows(sql)]
+    return []
+
+
+def _describe(table: Table, indexes: list[int], rows: int, params: Data, currencies: list[str]) -> list[Data]:
     tally = Tally(table, indexes)
     sizes, top = tally.sizes(), tally.most_frequent()
     # One code makes a column text, so a column of a million ids need not be read.
@@ -40,7 +60,10 @@ def _describe(table: Table, indexes: list[int], rows: int, params: Data) -> list
             "top": [{"value": shorten(text), "count": times} for text, times in top[index]],
             **_reading(forms.get(index, []), names_a_date(name), params),
         }
-        if column["type"] == "number":
+        if column["type"] == "number" and len(currencies) > 1 and takes_rows_currency(name):
+            del column["style"]
+            column |= {"type": "text", "doubt": {"reason": "units", "value": " ".join(currencies)}}
+        elif column["type"] == "number":
             style = column["style"]
             alike.setdefault((style["decimal"], style.get("negative_side", "")), []).append(index)
     for (mark, negative_side), numeric in alike.items():

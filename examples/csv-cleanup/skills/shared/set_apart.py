@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from .database import Database, any_of, literal
 from .layout import Row
 from .margins import MENTIONS_TOTAL, Margins
 from .records import cell_names
+from .sums import sums_the_rest
 
 MAX_FOOTER = 20
 
@@ -52,17 +53,30 @@ def set_apart(database: Database, margins: Margins, header: list[str], first_lin
         f"SELECT place FROM unusual WHERE is_gap AND place >= {last[0][0] if last else 0} - 1"
     )
     apart |= totals | _footer(margins, last, {place for (place,) in gaps} | totals.keys())
+    _remove(database, apart)
+    for edge in ("max", "min"):
+        for place, row in list(rows_at(f"SELECT {edge}(rowid) FROM cells")):
+            if sums_the_rest(database, margins, place, row):
+                apart[place] = row
+                _remove(database, [place])
     if not apart:
         return []
 
-    places = f"SELECT unnest(string_split('{','.join(map(str, apart))}', ','))::BIGINT AS place"
-    database.run(f"DELETE FROM cells WHERE rowid IN ({places})")
     lines = database.rows(f"""
-        SELECT place, place + coalesce(breaks, 0) FROM ({places}) AS apart ASOF LEFT JOIN (
+        SELECT place, place + coalesce(breaks, 0) FROM ({_places(apart)}) AS apart ASOF LEFT JOIN (
             SELECT place AS above, sum(line_breaks) OVER (ORDER BY place) AS breaks FROM unusual
         ) ON apart.place > above ORDER BY place
     """)
     return [Row(first_line + line, apart[place]) for place, line in lines]
+
+
+def _places(places: Collection[int]) -> str:
+    return f"SELECT unnest(string_split('{','.join(map(str, places))}', ','))::BIGINT AS place"
+
+
+def _remove(database: Database, places: Collection[int]) -> None:
+    if places:
+        database.run(f"DELETE FROM cells WHERE rowid IN ({_places(places)})")
 
 
 def _without_empty_end(cells: list[str]) -> list[str]:

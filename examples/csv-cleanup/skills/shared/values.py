@@ -23,7 +23,9 @@ AMOUNT = (
     rf"(?P<side_after>[{_GAPS}]*(?:{_SIDE}\.?|[(]{_SIDE}[)]))?"
 )
 _AMOUNT = re.compile(AMOUNT, re.ASCII)
-_MINUS = "^[(]|(^|[^eE])[-−]"
+_MINUS = r"^[(]|[(][\d.,]|(^|[^eE])[-−]"
+_BRACKETED = rf"((?:{CURRENCY})[{_GAPS}]?)?[(](.+)[)]"
+"""Accountants bracket a negative amount, with its currency inside or in front."""
 _DIGITS = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d\d)*(?:[,'’\s]\d{3})+)(?:\.\d+)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.'’\s]\d{3})+)(?:,\d+)?"),
@@ -38,6 +40,10 @@ _YEAR_LAST = rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}})(?:{_TIME})?"
 _NAMED = rf"(?:(\d\d?)[- ])?([A-Za-z]{{3,9}})\.?[- ](?:(\d\d?),? )?(\d{{4}})(?:{_TIME})?"
 _DATE_COLUMN = re.compile(
     r"(?<!to[ _-])(?<![a-z])(date|datetime|timestamp|datum|dob|birthday)(?![a-z])|[ _]at$|日期|(日|时间)$"
+)
+_CURRENCY_COLUMN = re.compile(r"(?i)currency( code)?|ccy|währung|(交易)?币[种别]|货币")
+_MONEY_COLUMN = re.compile(
+    r"(?i)(?<![a-z])(amount|gross|net|fees?|price|cost|total|balance|debit|credit|betrag)(?![a-z])|[金余总]额|[单总]价|费"
 )
 _MONTHS = [
     "january",
@@ -71,9 +77,12 @@ def is_code(text: str) -> bool:
     return bool(re.fullmatch(_CODE, text))
 
 
+def is_negative(amount: str) -> bool:
+    return bool(re.search(_MINUS, amount))
+
+
 def read_amount(text: str) -> Amount | None:
-    bracketed = text[0] == "(" and text[-1] == ")"
-    match = _AMOUNT.fullmatch(text[1:-1] if bracketed else text) if len(text) <= 40 else None
+    match = _AMOUNT.fullmatch(re.sub(f"^{_BRACKETED}$", r"\1\2", text)) if len(text) <= 40 else None
     if not match or is_code(digits := match["digits"]):
         return None
     before, after = match["side_before"] or "", match["side_after"] or ""
@@ -84,7 +93,7 @@ def read_amount(text: str) -> Amount | None:
         for mark, pattern in _DIGITS.items()
         if pattern.fullmatch(digits)
     }
-    is_positive = bool(re.search("[1-9]", digits)) and not re.search(_MINUS, text)
+    is_positive = bool(re.search("[1-9]", digits)) and not is_negative(text)
     side = re.sub("[^CDR]", "", (before + after).upper()) or "+" * is_positive
     unit = (match["before"] or "", match["after"] or "")
     return Amount(by_mark, unit, side, (before, after)) if by_mark else None
@@ -123,7 +132,7 @@ def form_of(cell: str, dated: str) -> str:
         WHEN {fits(cell, _CODE)} THEN 'code'
         WHEN {fits(cell, _PLAIN)} THEN concat(contains({cell}, '.'), {cell}::DOUBLE > 0)
         WHEN {fits(cell, f"{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED}")} THEN {day}
-        WHEN {fits(cell, rf"[(]?{AMOUNT}[)]?")} THEN {zeros} || translate({cell}, '023456789', '111111111')
+        WHEN {fits(cell, rf"(?:(?:(?:{CURRENCY})[{_GAPS}]?)?[(])?{AMOUNT}[)]?")} THEN {zeros} || translate({cell}, '023456789', '111111111')
     END"""
 
 
@@ -149,6 +158,15 @@ def read_date(text: str) -> dict[str, str]:
 
 def names_a_date(column: str) -> bool:
     return bool(_DATE_COLUMN.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower()))
+
+
+def names_a_currency(column: str) -> bool:
+    return bool(_CURRENCY_COLUMN.fullmatch(column))
+
+
+def takes_rows_currency(column: str) -> bool:
+    """A sum of money whose name, unlike "Amount (USD)", leaves its currency to another column."""
+    return bool(_MONEY_COLUMN.search(column)) and not re.search(f"{CURRENCY}|人民币|本币", column)
 
 
 def is_serial_date(text: str) -> bool:
