@@ -24,6 +24,7 @@ export const PROBLEMS: [english: string, chinese: string][] = [
   ["is not in the library: {}", "不在技能库中：{0}"],
   ['can\'t be combined with "{}"', "不能与“{0}”同时使用"],
   ["can't be {}", "不能是 {0}"],
+  ["is ignored", "已被忽略"],
   ['holds "{}", which is no host', "中的“{0}”不是主机名"],
   ['holds the pattern "{}"', "中含有通配模式“{0}”"],
   ["holds {}, which is left out: {}", "中的 {0} 已被忽略（{1}）"],
@@ -58,6 +59,10 @@ export const PROBLEMS: [english: string, chinese: string][] = [
   ["Use {,}.", "可用的有：{0}。"],
   ['Did you mean "{}"?', "是不是想写“{0}”？"],
   ["List roles, or remove it.", "请列出角色，或删除它。"],
+  [
+    "List folders outside the skill that aren't hidden, such as ../shared.",
+    "请列出技能之外的非隐藏文件夹，例如 ../shared。",
+  ],
   ["Add the file, or write it inline.", "请添加该文件，或直接写出内容。"],
   ["Spell it that way.", "请改用这种拼写。"],
   ["Give a path inside the folder, relative to it.", "请给出文件夹内的相对路径。"],
@@ -162,6 +167,10 @@ export const PROBLEMS: [english: string, chinese: string][] = [
   [
     'The MCP server "{}" is given {}, which it may not open.',
     "MCP 服务器“{0}”的参数中有 {1}，但它无权打开。",
+  ],
+  [
+    'The MCP server "{}" is given {}, which it may not change.',
+    "MCP 服务器“{0}”的参数中有 {1}，但它无权修改。",
   ],
   ["Add to mcp_servers.{}: {}, or the same with read.", "请在 mcp_servers.{0} 中加入 {1}，只读则改用 read。"],
   [
