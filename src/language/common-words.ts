@@ -17,6 +17,7 @@ const PLEASANTRIES = new RegExp(
     String.raw`\b(?:good (?:morning|afternoon|evening|night|day|job)|how(?: are|'re) (?:you|things)(?: doing)?(?: today)?`,
     "how(?:'s| is| was) (?:it going|your day)|what'?s up|(?:nice|glad|good) to (?:meet|see) you|see you(?: later| soon| tomorrow)?",
     "hope (?:you(?: are|'re)|all is) (?:doing )?well|(?:i )?appreciate (?:it|that)|long time no see|how have you been",
+    "much (?:appreciated|obliged)|(?:kind|best|warm) regards|cheers,? mate|sorry to (?:bother|trouble) you|no (?:rush|hurry)|thx",
     "have a (?:nice|good|great) (?:day|one|weekend|evening)|who are you|never mind|no problem|well done|take care|got it",
     "(?:sounds|looks) (?:good|great)|(?:many )?thanks?(?: you)?(?: a lot)?|hello|hi|hey|bye|goodbye|cheers|sorry|excuse me|pardon me|everyone",
     String.raw`ok|okay|yes|yeah|yep|nope|sure|cool|great|nice|awesome|perfect|fine|helpful|lol|(?:ha)+|hm+)\b`,

@@ -80,8 +80,10 @@ describe("with no model", () => {
   test.each([
     ["weather in Oslo tomorrow", "tomorrow"],
     ["weather in Portland, Oregon", "Oregon"],
-    ["weather in Oslo followed by Lima", "Lima"],
+    ["weather in Oslo followed by Lima", "followed, Lima"],
     ["the price of A100 in euros", "euros"],
+    ["wholesale price of A100 please", "wholesale"],
+    ["price of A100 refurbished?", "refurbished"],
     ["the price of A100 without tax", "without tax"],
     ["the price of A100 for 5,000 units", "5,000 units"],
     ["the price of A100, water the plants", "water the plants"],
@@ -95,6 +97,7 @@ describe("with no model", () => {
     "Hey, I was wondering about the weather in Oslo right now",
     "Excuse me, do you happen to know the price of A100?",
     "price of A100 when you get a chance",
+    "go ahead and pull up the price of A100. Much appreciated.",
   ])("the way of asking isn't named: %s", async (request) => {
     const { status, answer } = await open().winch.ask(request);
     expect([status, answer.includes("No step used")]).toEqual(["success", false]);

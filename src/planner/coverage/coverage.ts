@@ -1,14 +1,20 @@
 // What a plan leaves of its request, when the plan is made. shortfall.ts judges again by the steps as they ran.
+
 import { propertiesOf } from "../../base/schema.ts";
 import { FOR_THE_ANSWER, isStatement, sentencesIn } from "../../language/clauses.ts";
+import { FRAMING } from "../../language/qualifiers.ts";
 import { skillSteps } from "../../plan/addresses.ts";
 import type { PreparedPlan } from "../../plan/prepare.ts";
-import { partsOf } from "../../router/request.ts";
+import { lengthOf, wordsOf } from "../../router/index/words.ts";
+import { isSmallTalk, partsOf } from "../../router/request.ts";
 import { readsProse } from "../../skill/manifest.ts";
 import { isFileParam } from "../params/fill-params.ts";
 import type { Planning } from "../planning.ts";
 import { type Leftover, leftoversIn } from "./leftovers.ts";
 import { unservedClauses } from "./unserved.ts";
+
+/** In words, with two Chinese characters to a word. */
+const SHORT_REQUEST = 8;
 
 /** Those outside the `parts` that are named already. A skill that reads the user's own words may have used any of them. */
 function leftoversOf({ input, log }: Planning, { plan, skills }: PreparedPlan, parts: string[]): Leftover[] {
@@ -34,14 +40,23 @@ export async function coverageOf(
   unmatched: string[] = [],
 ): Promise<{ unserved: string[]; unused: string[] }> {
   const others = await unservedClauses(planning, [...skillSteps(prepared.plan.steps)], planner);
-  const clauses = [...unmatched, ...others.filter((part) => !unmatched.some((each) => each.includes(part)))];
+  // "Go ahead and" only frames the request. A part with no subject at all, such as "do it", was found for its sense.
+  const clauses = [
+    ...unmatched,
+    ...others.filter((part) => !unmatched.some((each) => each.includes(part))),
+  ].filter((part) => isSmallTalk(part) || !isSmallTalk(part.replace(FRAMING, " ")));
   const leftovers = leftoversOf(planning, prepared, clauses);
-  // Where a model has read the conditions against the skill's parameters, they are mostly its values in other words.
+  const isNamed = ({ kind }: Leftover): boolean => {
+    if (kind === "item") return false;
+    if (kind === "addition" || kind === "value" || !planning.services.model) return true;
+    // A small model has put most of a wordy request into values, in other words.
+    if (planner === "guided") return lengthOf(wordsOf(planning.input.brief)) <= SHORT_REQUEST;
+    // The model that writes the answer reads the request, so one word is no reason for a planning call.
+    return kind === "condition";
+  };
   return {
     unserved: [...clauses, ...textsOf(leftovers.filter(({ kind }) => kind === "item"))],
-    unused: textsOf(
-      leftovers.filter(({ kind }) => kind !== "item" && (kind !== "condition" || planner === "rules")),
-    ),
+    unused: textsOf(leftovers.filter(isNamed)),
   };
 }
 

@@ -4,7 +4,7 @@
 import { isCountry } from "../../language/lists.ts";
 import { ADDS, BEFORE_CONDITION, BESIDE_IN_CHINESE, OPENS_CONDITION } from "../../language/qualifiers.ts";
 import type { SkillStep } from "../../plan/types.ts";
-import { wordsOf } from "../../router/index/words.ts";
+import { lengthOf, wordsOf } from "../../router/index/words.ts";
 import { valuesIn } from "../../router/request.ts";
 import type { Skill } from "../../skill/manifest.ts";
 import { daysNamedIn } from "../params/dates.ts";
@@ -15,12 +15,14 @@ export interface Leftover {
   text: string;
   /**
    * An `item` is listed beside a value that a step was given. An `addition` is set apart by a conjunction or by
-   * punctuation. Inside a phrase that is served, a `value` is a name, a number or a day, and a `condition` is any other qualifier.
+   * punctuation. Inside a phrase that is served, a `value` is a name, a number or a day, and a `condition` is a
+   * qualifier or a longer phrase. Any other `word` may change the task, but mostly says it in another way.
    */
-  kind: "item" | "addition" | "value" | "condition";
+  kind: "item" | "addition" | "value" | "condition" | "word";
 }
 
-const LONG_PHRASE = { words: 2, characters: 4 };
+const LONG_PHRASE = 2;
+const INTERJECTION = /^(?:[a-z]{1,2}|\p{sc=Han})$/iu;
 const CAPITAL = /^\p{Lu}/u;
 const BREAK = /[,;:.!?()\n—–，；：。！？（）]|\s-\s/;
 
@@ -54,15 +56,12 @@ export function leftoversIn(asked: string, steps: SkillStep[], skills: Skill[]):
     }
     // The skill's examples show how it is asked for, but the values in them are not this request's.
     if (isAmong(words, shown)) return undefined;
-    const length = wordsOf(words).filter(({ common }) => !common).length;
-    const isLong = length >= (HAN.test(words) ? LONG_PHRASE.characters : LONG_PHRASE.words);
+    const isLong = lengthOf(wordsOf(words).filter(({ common }) => !common)) >= LONG_PHRASE;
     const opens = !before || BREAK.test(left) || ADDS.test(left);
     const closes = !after || BREAK.test(right) || ADDS.test(right);
     if (opens && closes && (before || isLong || ADDS.test(right))) return "addition";
-    // A single word mostly says the task in another way. A longer phrase after the task says something else.
-    return BEFORE_CONDITION.test(left) || OPENS_CONDITION.test(words) || (before && isLong)
-      ? "condition"
-      : undefined;
+    if (BEFORE_CONDITION.test(left) || OPENS_CONDITION.test(words) || (before && isLong)) return "condition";
+    return INTERJECTION.test(words) ? undefined : "word";
   }
 
   return spans.flatMap((span, at) => {

@@ -1,6 +1,6 @@
 // Finds the requests that share their most striking words with a skill, and still ask for something else.
 import { splitCamelCase } from "../index/skill-index.ts";
-import { wordsOf } from "../index/words.ts";
+import { lengthOf, wordsOf } from "../index/words.ts";
 import { type LexicalMatch, nearsUnwanted, phrasesOf, type Scope } from "../lexical-match.ts";
 import type { ConfidenceRules } from "./confident.ts";
 import type { View } from "./signals.ts";
@@ -22,9 +22,8 @@ function leavesMuch(
   lexical: LexicalMatch,
   document: number,
 ): boolean {
-  const length = lexical.query.words
-    .filter(({ word }) => !word.common && !lexical.values.has(word.term))
-    .reduce((sum, { word }) => sum + (word.unspaced ? 0.5 : 1), 0);
+  const words = lexical.query.words.map(({ word }) => word);
+  const length = lengthOf(words.filter(({ common, term }) => !common && !lexical.values.has(term)));
   return (
     (length <= SHORT_REQUEST || size <= FEW_SKILLS) &&
     rules.evidence(lexical, document).subject < LEAST_SUBJECT

@@ -104,6 +104,11 @@ export function wordsOf(text: string): Word[] {
   return words;
 }
 
+/** How many words these are, where two characters of a script with no spaces make one. */
+export function lengthOf(words: Word[]): number {
+  return words.reduce((sum, { unspaced }) => sum + (unspaced ? 0.5 : 1), 0);
+}
+
 /** Runs of letters, through which a word meets its compounds, relatives and misspellings. */
 export function fragmentsOf(word: Word): number[] {
   if (word.fragments) return word.fragments;
