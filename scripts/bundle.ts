@@ -3,7 +3,6 @@ import { basename, resolve } from "node:path";
 import { build, type InputOptions, type OutputOptions, type Plugin } from "rolldown";
 import { fileNameOf, LAZY_LIBRARIES } from "../src/base/libraries.ts";
 import { builtinsWithoutImports } from "./builtin-modules.ts";
-import { writeExampleLinks } from "./example-links.ts";
 import { writeNotices } from "./notices.ts";
 import { dropLibrarySources } from "./source-maps.ts";
 import { bundleStudio } from "./studio.ts";
@@ -122,5 +121,4 @@ export async function bundle(): Promise<void> {
   for (const folder of ["python", "bin"])
     cpSync(`src/sandbox/guest/${folder}`, `dist/guest/${folder}`, { recursive: true });
   writeNotices(sources.flat());
-  writeExampleLinks();
 }
