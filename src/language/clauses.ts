@@ -8,7 +8,7 @@ export function sentencesIn(text: string): string[] {
 }
 
 const STATES =
-  /^\s*(?:(?:the|my|our|his|her|its?|their|this|these|here|i|we|he|she|they)\b.*?(?:\b(?:is|am|are|was|were|ha[sd]|have)|['’](?:s|m|re))\b)|是|(?<![设改换调定置转译存])为|\d岁/i;
+  /^\s*(?:(?:the|my|our|his|her|its?|their|this|these|here|i|we|he|she|they)\b.*?(?:\b(?:is|am|are|was|were|ha[sd]|have)|['’](?:s|m|re))\b|(?:i|we|my|our|been) )|是|(?<![设改换调定置转译存])为|\d岁/i;
 const ASKS =
   /[?？请帮要想需把将吗呢几哪谁怎查]|什么|多少|是否|\b(?:need|want|should|must|please|like|wonder|looking|to be)/i;
 

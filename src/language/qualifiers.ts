@@ -3,7 +3,7 @@
 /** Words that go with any request for anything, beside the common ones, so that no skill needs to speak of them. */
 export const FRAMING = new RegExp(
   [
-    String.raw`\b(?:look(?: up| at)?|find(?: out)?|show|see|check|fetch|say|go|ahead|try|wonder(?:ing)?|quick(?:ly)?|asap`,
+    String.raw`\b(?:(?:(?:take|have) a )?look(?: up| at)?|remind me(?=,|$)|mind|checking|find(?: out)?|show|see|check|fetch|say|go|ahead|try|wonder(?:ing)?|quick(?:ly)?|asap`,
     "retrieve|first(?:ly)?|second(?:ly)?|next(?=,)|last(?:ly|(?=,))|finally|additionally|moreover|furthermore|specifically|respectively|maybe|perhaps",
     String.raw`right|away|current(?:ly)?|today|latest|moment|exact(?:ly)?|roughly|possible|many|left|pls|plz|pull up|happen|idea|chance|whats|hows|dear|nothing)\b`,
     "劳驾|烦请|拜托|告知|咨询|方便的话|有空的话|来着|啥样|麻烦|帮忙|帮我|告诉|知道|了解|想问|请问|查询|查看|查查|看看|看下|查下|一下|现在|目前|当前|今天|今日|最新|尽快|马上|赶紧|首先|然后|同时|另外|最后",

@@ -114,6 +114,8 @@ describe("with no model", () => {
   test.each([
     "weather in Paris, France",
     "weather in Austin, Texas, USA",
+    "My sister lives there and I was wondering about the weather in Perth.",
+    "Good morning, would you mind if I get the weather in Zurich? Thanks!",
     "Email is down, send me the price of A100",
     "the price of A100, don't get the price of A200",
     "Hi! The price of A100, please. My name is Bob.",

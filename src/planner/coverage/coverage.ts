@@ -2,6 +2,7 @@
 
 import { propertiesOf } from "../../base/schema.ts";
 import { FOR_THE_ANSWER, isStatement, sentencesIn } from "../../language/clauses.ts";
+import { withoutPleasantries } from "../../language/common-words.ts";
 import { FRAMING } from "../../language/qualifiers.ts";
 import { skillSteps } from "../../plan/addresses.ts";
 import type { PreparedPlan } from "../../plan/prepare.ts";
@@ -12,6 +13,7 @@ import { isFileParam } from "../params/fill-params.ts";
 import type { Planning } from "../planning.ts";
 import { type Leftover, leftoversIn } from "./leftovers.ts";
 import { unservedClauses } from "./unserved.ts";
+import { isAmong, termsIn } from "./vocabulary.ts";
 
 /** In words, with two Chinese characters to a word. */
 const SHORT_REQUEST = 8;
@@ -39,12 +41,16 @@ export async function coverageOf(
   planner: "rules" | "guided",
   unmatched: string[] = [],
 ): Promise<{ unserved: string[]; unused: string[] }> {
-  const others = await unservedClauses(planning, [...skillSteps(prepared.plan.steps)], planner);
+  const steps = [...skillSteps(prepared.plan.steps)];
+  const others = await unservedClauses(planning, steps, planner);
+  const said = termsIn([steps.map(({ params }) => params), steps.map(({ skill }) => skill)]);
+  const holdsOnlyFraming = (part: string) =>
+    isAmong(withoutPleasantries(part).replace(FRAMING, " "), unmatched.includes(part) ? said : new Set());
   // "Go ahead and" only frames the request. A part with no subject at all, such as "do it", was found for its sense.
   const clauses = [
     ...unmatched,
     ...others.filter((part) => !unmatched.some((each) => each.includes(part))),
-  ].filter((part) => isSmallTalk(part) || !isSmallTalk(part.replace(FRAMING, " ")));
+  ].filter((part) => isSmallTalk(part) || !holdsOnlyFraming(part));
   const leftovers = leftoversOf(planning, prepared, clauses);
   const isNamed = ({ kind }: Leftover): boolean => {
     if (kind === "item") return false;
