@@ -41,3 +41,6 @@ export function keysIn(value: unknown, found = new Set<string>()): Set<string> {
   }
   return found;
 }
+
+/** For a text that is about to be cut into pieces, since a piece of a key can't be recognised and masked. */
+export const withoutKeys = (text: string): string => text.replace(ANY_KEY, " ");

@@ -103,6 +103,16 @@ describe("with no model", () => {
     expect([status, answer.includes("No step used")]).toEqual(["success", false]);
   });
 
+  test.each([
+    `with my key sk-ant-api03-${"Zq7x".repeat(10)}--_${"Zq7x".repeat(12)}`,
+    `\n-----BEGIN PRIVATE KEY-----\n${"Zq7x".repeat(8)}+/${"Zq7x".repeat(7)}\n${"xZq7".repeat(16)}\n-----END PRIVATE KEY-----`,
+  ])("no piece of a typed key is named or stored: %#", async (rest) => {
+    const { winch } = open();
+    const run = await winch.ask(`the price of A100 ${rest}`);
+    expect(run.steps).toHaveLength(1);
+    expect(JSON.stringify([run, await winch.trace(run.run_id)])).not.toMatch(/zq7/i);
+  });
+
   test("a skill that reads the request may have used any of its words", async () => {
     const { skill } = open().price;
     const { answer } = await openInstance({ define: [{ ...skill, reads_request: true }] }).ask(

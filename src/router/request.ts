@@ -1,4 +1,5 @@
 // Splits a request into what is asked and what was pasted, and into clauses.
+import { withoutKeys } from "../base/key-formats.ts";
 import { ALSO_CLAUSE, CLAUSE_BOUNDARY, SAME_AGAIN } from "../language/clauses.ts";
 import { withoutPleasantries } from "../language/common-words.ts";
 import { fileInWords } from "../language/file-kinds.ts";
@@ -80,7 +81,7 @@ export function withoutRuledOut(text: string): string {
 
 /** The pieces of a request that could each ask for a skill. */
 export function allClausesOf(text: string): string[] {
-  return text
+  return withoutKeys(text)
     .split(CLAUSE_BOUNDARY)
     .map((clause) => clause.trim())
     .filter((clause) => !isSmallTalk(clause));

@@ -1,5 +1,6 @@
 // What a plan leaves of its request, when the plan is made. shortfall.ts judges again by the steps as they ran.
 
+import { withoutKeys } from "../../base/key-formats.ts";
 import { propertiesOf } from "../../base/schema.ts";
 import { FOR_THE_ANSWER, isStatement, sentencesIn } from "../../language/clauses.ts";
 import { withoutPleasantries } from "../../language/common-words.ts";
@@ -27,7 +28,7 @@ function leftoversOf({ input, log }: Planning, { plan, skills }: PreparedPlan, p
   const readsWords = all.some((skill) => skill.reads_request || readsProse(skill));
   if (!takesValues || readsWords || log.record.start.skill || steps.some((step) => step.then)) return [];
   const files = input.attachments.map(({ name }) => name);
-  return leftoversIn(partsOf(input.brief).asked, steps, all).filter(
+  return leftoversIn(partsOf(withoutKeys(input.brief)).asked, steps, all).filter(
     ({ text }) => ![...parts, ...files].some((part) => part.includes(text) || text.includes(part)),
   );
 }

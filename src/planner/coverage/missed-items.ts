@@ -1,6 +1,7 @@
 // Finds the items of a request's lists that no step was given, such as A200 in "the price of A100 and A200".
 
 import { type JsonObject, leaves } from "../../base/json.ts";
+import { withoutKeys } from "../../base/key-formats.ts";
 import {
   BEFORE_HAN_LIST,
   BEFORE_LAST_ITEM,
@@ -99,7 +100,7 @@ function missedPhrases(text: string, values: Set<string>): string[] {
  */
 export function missedItems(request: string, params: JsonObject[], judged = false): MissedItem[] {
   if (judged && SELECTS_ITEMS.test(request)) return [];
-  const text = withoutRuledOut(request);
+  const text = withoutRuledOut(withoutKeys(request));
   const written = params.flatMap((each) => [...leaves(each)].map(([, value]) => String(value)));
   const values = new Set(written.map((value) => value.toLowerCase()));
   const all = [...values].join("\n");

@@ -1,6 +1,7 @@
 // Finds the clauses of a request that a plan has no step for, so that the answer can name them.
 
 import { leaves, stringifyJson } from "../../base/json.ts";
+import { withoutKeys } from "../../base/key-formats.ts";
 import {
   ASKS_FOR_REMOVAL,
   BEFORE_NEXT_TASK,
@@ -99,7 +100,7 @@ export async function unservedClauses(
 ): Promise<string[]> {
   const { input, runLibrary, log } = planning;
   if (log.record.start.skill || steps.length === 0 || steps.some((step) => step.then)) return [];
-  const { asked } = partsOf(input.brief);
+  const { asked } = partsOf(withoutKeys(input.brief));
   const clauses = allClausesOf(asked);
   const pieces = clauses.flatMap((clause) =>
     clause.split(COMMA).map((text, at) => ({ text, clause, leads: at === 0, subject: subjectOf(text) })),
