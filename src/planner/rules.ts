@@ -10,7 +10,7 @@ import { withChoicesOpen } from "./coverage/alternatives.ts";
 import { coverageOf } from "./coverage/coverage.ts";
 import { missedItems } from "./coverage/missed-items.ts";
 import { withListedItems } from "./coverage/repeat-steps.ts";
-import { holdsOnlyValues } from "./coverage/unserved.ts";
+import { holdsOnlyValues, isAmountFor } from "./coverage/unserved.ts";
 import { fits, isFileParam, withValues } from "./params/fill-params.ts";
 import type { Planner, Proposal } from "./planner.ts";
 import type { Planning } from "./planning.ts";
@@ -51,8 +51,10 @@ function stepsFor(planning: Planning, skill: string, given = planning.given): Sk
 
 export async function planByRules(planning: Planning, routing: Routing, skill: string): Promise<Proposal> {
   const steps = stepsFor(planning, skill);
-  const unmatched = (routing.unmatched ?? []).filter((part) => !holdsOnlyValues(part, steps));
   const prepared = planning.prepare({ intent: planning.input.brief.slice(0, 200), origin: "rules" }, steps);
+  const unmatched = (routing.unmatched ?? []).filter(
+    (part) => !holdsOnlyValues(part, steps) && !isAmountFor(part, [...prepared.skills.values()]),
+  );
   return { prepared, dropped: [], ...(await coverageOf(planning, prepared, "rules", unmatched)) };
 }
 

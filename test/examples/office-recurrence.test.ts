@@ -124,3 +124,14 @@ test.each(["UTC", "Asia/Shanghai", "America/Los_Angeles"])(
     }
   },
 );
+
+test("reads a prefixed zone and untidy lines, and names an event that ends before it starts", () => {
+  const file = icalendarOf(
+    "SUMMARY:Prefixed DTSTART;TZID=/mozilla.org/20050126_1/Asia/Shanghai:20300305T090000",
+    "SUMMARY:Backwards DTSTART:20300305T090000Z DTEND:20300305T080000Z",
+  ).replaceAll("\r\n", " \r");
+  const unreadable = new Set<string>();
+  const window = { from: Date.parse("2030-03-05"), to: Date.parse("2030-03-06"), zone: "UTC", unreadable };
+  expect(occurrencesIn(file, window).map(({ start }) => +start)).toEqual([Date.parse("2030-03-05T01:00Z")]);
+  expect([...unreadable]).toEqual(["Backwards"]);
+});

@@ -178,6 +178,24 @@ describe.skipIf(missing)("the office example", () => {
         (await ask("Arrange a sales meeting with Priya tomorrow, and send her the agenda")).answer,
       ).toContain("can't arrange this: send her the agenda");
       expect(await left("sales meeting")).toEqual({ events: 0, mails: 0 });
+
+      expect(await ask("帮我安排后天下午的项目会议，和王芳")).toMatchObject({
+        status: "success",
+        answer: expect.stringContaining("wang.fang@example.com"),
+      });
+      expect(
+        await ask(
+          "Arrange a late meeting tomorrow at 7pm, not in Cedar. It should start then and last 90 minutes",
+        ),
+      ).toMatchObject({
+        status: "success",
+        answer: expect.stringContaining("19:00–20:30 (Asia/Shanghai) · Harbour"),
+      });
+      const dentist = await winch.ask("/create_event at 8am for 30 minutes", {
+        yes: true,
+        params: { title: "Dentist", start: "2040-05-11" },
+      });
+      expect(dentist.answer).toContain("2040-05-11 08:00–08:30");
     } finally {
       await winch.close();
     }

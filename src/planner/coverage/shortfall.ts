@@ -1,5 +1,5 @@
 // What of a request a run's steps have left undone.
-import { type JsonObject, stringifyJson } from "../../base/json.ts";
+import { type JsonObject, leaves, stringifyJson } from "../../base/json.ts";
 import { PASTED_NAME } from "../../context/pasted.ts";
 import type { RunRecord } from "../../journal/record.ts";
 import { isStatement } from "../../language/clauses.ts";
@@ -30,6 +30,13 @@ function itemsLeft(record: RunRecord, judged: boolean): string[] {
   return missedItems(isData ? brief : request, params, judged).map(({ text }) => text);
 }
 
+/** Whether a part is itself a value that a step was started with, as a name that an earlier step looked up is. */
+function wasGiven(part: string, { steps }: RunRecord): boolean {
+  return [...steps.values()].some(({ started }) =>
+    [...leaves(started?.params ?? {})].some(([, value]) => value === part),
+  );
+}
+
 /** `parts` are tasks and items that got no step. `facts` are statements and conditions that no step used. */
 export function shortfallOf(record: RunRecord, trustsModel: boolean) {
   const { start, plan, replans, events } = record;
@@ -40,7 +47,9 @@ export function shortfallOf(record: RunRecord, trustsModel: boolean) {
   const statements = judged ? [] : unserved.filter(isStatement);
   const clauses = unserved.filter((part) => !statements.includes(part));
   const items = itemsLeft(record, judged).filter((item) => !clauses.some((part) => part.includes(item)));
-  const parts = [...clauses, ...items].sort((a, b) => start.request.indexOf(a) - start.request.indexOf(b));
+  const parts = [...clauses, ...items]
+    .filter((part) => !wasGiven(part, record))
+    .sort((a, b) => start.request.indexOf(a) - start.request.indexOf(b));
   // An answer to a question may since have given a step one of the unused words.
   const named = stringifyJson([parts, record.skillSteps.map(({ params }) => params)]).toLowerCase();
   const facts = [...statements, ...unused.filter((words) => !named.includes(words.toLowerCase()))];

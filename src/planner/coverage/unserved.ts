@@ -44,6 +44,12 @@ export function holdsOnlyValues(clause: string, steps: SkillStep[]): boolean {
   return isAmong(clause, termsIn(steps.map(({ params }) => params)));
 }
 
+/** Whether a clause is only an amount, such as "90 minutes", for a skill that takes its values from the user's words. */
+export function isAmountFor(clause: string, skills: Skill[]): boolean {
+  const schemas = skills.flatMap(({ reads_request, input_schema }) => (reads_request ? [input_schema] : []));
+  return schemas.length > 0 && /\d/.test(clause) && isAmong(clause.replace(/\d+/g, " "), termsIn(schemas));
+}
+
 /** An agent with tools takes what its task names, or the whole request where it has no task of its own. */
 export function notTakenByAgents(parts: string[], { steps }: Plan, { runLibrary }: Planning): string[] {
   const tasks = [...skillSteps(steps)].flatMap((step) =>

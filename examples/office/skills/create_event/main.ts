@@ -4,15 +4,19 @@ import { icalendar, type NewEvent } from "./icalendar.ts";
 import { bookingsOf, eventsIn, field, unreadableNote } from "./shared/calendar.ts";
 import { addressBook, type Room } from "./shared/contacts.ts";
 import { putEvent, removeEvent } from "./shared/dav.ts";
+import { shortfallOf } from "./shared/shortfall.ts";
 import { failure, folded, markdown } from "./shared/text.ts";
-import { checkedZone, span, typedTime, written } from "./shared/time.ts";
-import { wishesBeyondUs, wordsOf } from "./shared/wishes.ts";
+import { checkedZone, clock, span, typedTime, written } from "./shared/time.ts";
+import { wishesIn, wordsOf } from "./shared/wishes.ts";
+
+/** What "all day" asks of a room. An event with no room takes the whole date instead. */
+const WORKING_DAY = 9 * 60;
 
 interface Params {
   title: string;
   start: string;
   end?: string;
-  duration_minutes: number;
+  duration_minutes?: number;
   zone?: string;
   description?: string;
   location?: string;
@@ -21,16 +25,23 @@ interface Params {
   attendees: NewEvent["attendees"];
 }
 
-function timesOf(params: Params, zone: string) {
+function timesOf(params: Params, zone: string, words: string) {
+  const wishes = wishesIn(words);
   const isDate = (text: string) => !text.includes(":");
-  const allDay = isDate(params.start);
-  if (params.end && isDate(params.end) !== allDay)
+  if (params.end && isDate(params.end) !== isDate(params.start))
     throw failure("INVALID_TIME", "Give start and end both as dates, or both as times.");
-  const start = typedTime(params.start, zone);
+  // A date alone takes the time that the request names.
+  const isExact = wishes.to === undefined || wishes.to - (wishes.minutes ?? 0) === wishes.from;
+  const wished =
+    isDate(params.start) && !params.end && isExact && wishes.minutes !== WORKING_DAY
+      ? wishes.from
+      : undefined;
+  const allDay = isDate(params.start) && wished === undefined;
+  const start = typedTime(wished === undefined ? params.start : `${params.start}T${clock(wished)}`, zone);
   const given = params.end ? typedTime(params.end, zone) : undefined;
   const end = allDay
     ? (given ?? start).plus({ days: 1 })
-    : (given ?? start.plus({ minutes: params.duration_minutes }));
+    : (given ?? start.plus({ minutes: params.duration_minutes ?? wishes.minutes ?? 60 }));
   if (end <= start) throw failure("INVALID_TIME", "The event must end after it starts.");
   return { start, end, allDay };
 }
@@ -58,8 +69,8 @@ async function giveWayIfTaken(
 }
 
 /** A person decides whether a booking that lacks something they asked for is worth making. */
-async function confirmShortfall({ papers }: Params, context: SkillContext): Promise<void> {
-  const wishes = wishesBeyondUs(wordsOf(context), papers?.length === 0).join(", ");
+async function confirmShortfall(params: Params, context: SkillContext): Promise<void> {
+  const wishes = shortfallOf(wordsOf(context), params, context.zone).join(", ");
   if (!wishes) return;
   const zh = context.language === "zh";
   const { text } = await context.ask(
@@ -74,7 +85,7 @@ async function confirmShortfall({ papers }: Params, context: SkillContext): Prom
 export async function run(params: Params, context: SkillContext) {
   await confirmShortfall(params, context);
   const zone = checkedZone(params.zone ?? context.zone);
-  const times = timesOf(params, zone);
+  const times = timesOf(params, zone, wordsOf(context));
   const room = params.room ? await roomCalled(params.room) : undefined;
   const location = [room?.name, params.location].filter(Boolean).join(", ");
   // A repeat of this step has the same request_id, so it names the same event.

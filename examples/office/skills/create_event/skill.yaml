@@ -23,7 +23,8 @@ input_schema:
       pattern: '^\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?$'
       description: "Such as 2030-03-05T14:00, or a date alone for all day"
     end: { type: string, pattern: '^\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?$' }
-    duration_minutes: { type: integer, minimum: 1, default: 60, description: Used when there is no end }
+    duration_minutes:
+      { type: integer, minimum: 1, description: Used when there is no end. 60 if none is asked for }
     zone: { type: string, description: An IANA time zone. The user's if left out }
     description: { type: string }
     location: { type: string }

@@ -8,6 +8,8 @@ triggers:
   keywords: [my calendar, my schedule, my agenda, what meetings, 日程, 有什么会, 有哪些会]
   intent_patterns:
     - '(?i)\b(?:calendar|schedule|agenda|meetings)\b.*\b(?P<week>this|next|last) week'
+    - '(?i)\b(?:calendar|schedule|agenda|meetings)\b.*\bnext (?P<days>\d+) days'
+    - '(?:未来|接下来)(?P<days>\d+)天.*(?:日程|有什么|有哪些)'
     - "(?P<week>[本这下上])周.*(?:日程|有什么|有哪些)"
 examples:
   - What is on my calendar tomorrow?

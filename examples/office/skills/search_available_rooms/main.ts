@@ -1,11 +1,11 @@
 import { DateTime } from "luxon";
 import type { SkillContext } from "skillwinch";
-import { bookingsOf, eventsIn, namesRoom, occupies, unreadableNote } from "./shared/calendar.ts";
+import { bookingsOf, eventsIn, namesRoom, occupies, roomPattern, unreadableNote } from "./shared/calendar.ts";
 import { addressBook, invitees, resolve } from "./shared/contacts.ts";
 import type { Occurrence } from "./shared/occurrences.ts";
-import { failure, markdown } from "./shared/text.ts";
-import { checkedZone, span, typedTime, written } from "./shared/time.ts";
-import { wishesIn, wordsOf } from "./shared/wishes.ts";
+import { failure, folded, markdown } from "./shared/text.ts";
+import { checkedZone, clock, span, typedTime, written } from "./shared/time.ts";
+import { refusalOf, wishesIn, wordsOf } from "./shared/wishes.ts";
 
 const MINUTE = 60_000;
 const QUARTER = 15 * MINUTE;
@@ -34,22 +34,27 @@ function firstGap(busy: Occurrence[], from: number, length: number): number {
 /** What the parameters leave open comes from the request's own words, and only then from the defaults. */
 function withWishes(params: Params, words: string) {
   const wishes = wishesIn(words);
-  const clock = (minutes: number) =>
-    [Math.floor(minutes / 60), minutes % 60].map((part) => String(part).padStart(2, "0")).join(":");
   const duration_minutes = params.duration_minutes ?? wishes.minutes ?? 60;
   const wished =
     wishes.from === undefined ? undefined : [wishes.from, wishes.to ?? wishes.from + duration_minutes];
   const usual = params.from || params.to ? "09:00-18:00" : params.usual_hours;
   const [from = "", to = ""] = wished?.map(clock) ?? usual.split("-");
   const capacity = params.capacity ?? wishes.seats;
-  return { ...params, from: params.from ?? from, to: params.to ?? to, duration_minutes, capacity };
+  return {
+    ...params,
+    from: params.from ?? from,
+    to: params.to ?? to,
+    duration_minutes,
+    capacity,
+    others: wishes.others ?? 0,
+  };
 }
 
 export async function run(given: Params, context: SkillContext) {
   const words = wordsOf(context);
   const params = withWishes(given, words);
   const zone = checkedZone(params.zone ?? context.zone);
-  const at = (clock: string) => +typedTime(`${params.date}T${clock.padStart(5, "0")}`, zone);
+  const at = (time: string) => +typedTime(`${params.date}T${time.padStart(5, "0")}`, zone);
   const window = { from: at(params.from), to: at(params.to), zone, unreadable: new Set<string>() };
   if (window.to <= window.from) throw failure("INVALID_TIME", "`to` must be later than `from`.");
   const earliest = Math.max(window.from, Math.ceil(Date.now() / QUARTER) * QUARTER);
@@ -59,16 +64,17 @@ export async function run(given: Params, context: SkillContext) {
   if (book.rooms.length === 0)
     throw failure("NO_ROOMS", "The address book has no rooms. Give each a card with KIND:location.");
   const people = params.people ?? (params.invitees ? invitees(book, words) : []);
-  const emails = [...new Set(people.map((name) => resolve(book, name).email))];
+  const emails = [...new Set(people.map((name) => resolve(book, name, context.language).email))];
   const engagements = events.filter((each) => emails.some((email) => occupies(each, email)));
-  const seats = params.capacity ?? emails.length + 1;
+  const seats = params.capacity ?? emails.length + params.others + 1;
   const length = params.duration_minutes * MINUTE;
   const show = (instant: number) => written(DateTime.fromMillis(instant, { zone }));
 
-  const named = book.rooms.filter((room) => namesRoom(words, room));
+  const allowed = book.rooms.filter((room) => !refusalOf(roomPattern(room)).test(folded(words)));
+  const named = allowed.filter((room) => namesRoom(words, room));
 
   const gaps = await Promise.all(
-    (named.length ? named : book.rooms)
+    (named.length ? named : allowed)
       // A room of unknown size can't be promised to hold a stated number.
       .filter(({ capacity }) => (capacity ?? (params.capacity ? 0 : Infinity)) >= seats)
       .map(async (room) => {
@@ -89,8 +95,13 @@ export async function run(given: Params, context: SkillContext) {
       free_until: show(until),
     }));
   if (rooms.length === 0 && params.fail_if_none) {
-    const what = `No room for ${seats} is free for ${params.duration_minutes} minutes${emails.length ? " when everyone is" : ""}`;
-    throw failure("NO_ROOM_AVAILABLE", `${what}, between ${params.from} and ${params.to} on ${params.date}.`);
+    const { date, from, to, duration_minutes: minutes } = params;
+    throw failure(
+      "NO_ROOM_AVAILABLE",
+      context.language === "zh"
+        ? `${date} ${from}–${to} ${emails.length ? "在大家都有空时，" : ""}没有能坐 ${seats} 人且空闲 ${minutes} 分钟的会议室。`
+        : `No room for ${seats} is free for ${minutes} minutes${emails.length ? " when everyone is" : ""}, between ${from} and ${to} on ${date}.`,
+    );
   }
   return {
     date: params.date,

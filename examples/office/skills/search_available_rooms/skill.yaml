@@ -30,7 +30,13 @@ input_schema:
       pattern: '^\d\d?:\d\d-\d\d?:\d\d$'
       default: "09:00-18:00"
       description: Searched when no time is asked for
-    duration_minutes: { type: integer, minimum: 5, maximum: 1440, description: 60 if none is asked for }
+    duration_minutes:
+      {
+        type: integer,
+        minimum: 5,
+        maximum: 1440,
+        description: How long it will last. 60 if none is asked for,
+      }
     people:
       { type: array, items: { type: string, minLength: 1 }, description: Names or addresses of contacts }
     invitees: { type: boolean, description: "With no people, takes those whom the request asks to meet" }

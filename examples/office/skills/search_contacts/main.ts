@@ -9,7 +9,9 @@ export async function run(
 ) {
   const book = await addressBook();
   const names = params.names ?? (params.invitees ? invitees(book, wordsOf(context)) : undefined);
-  const found = names ? names.map((name) => resolve(book, name)) : search(book, params.query ?? "");
+  const found = names
+    ? names.map((name) => resolve(book, name, context.language))
+    : search(book, params.query ?? "");
   const contacts = [...new Map(found.map((person) => [person.email ?? person, person])).values()];
   const emails = contacts.flatMap(({ email }) => email ?? []);
   return { contacts, emails, count: contacts.length, ...(names?.length === 0 && { nobody_named: true }) };

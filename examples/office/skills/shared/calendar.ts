@@ -30,9 +30,13 @@ export function occupies(occurrence: Occurrence, email: string | null): boolean 
 }
 
 /** "Cedar, 2nd floor" names Cedar, and "Room 12" doesn't name Room 1. */
-export function namesRoom(text: string, room: Room): boolean {
+export function roomPattern(room: Room): string {
   const name = folded(room.name).replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-  return new RegExp(`(?<![a-z0-9])${name}(?![a-z0-9])`).test(folded(text));
+  return `(?<![a-z0-9])${name}(?![a-z0-9])`;
+}
+
+export function namesRoom(text: string, room: Room): boolean {
+  return new RegExp(roomPattern(room)).test(folded(text));
 }
 
 /** A closing paragraph that names the malformed events, if there are any. */

@@ -79,7 +79,8 @@ const labelOf = ({ name, email, organization }: Person) =>
   `${name} <${email ?? "no email"}>${organization && ` (${organization})`}`;
 
 /** The one person who is meant. Only whole words count, so "Ann" is never taken for Joanna. */
-export function resolve(book: AddressBook, text: string): Person & { email: string } {
+export function resolve(book: AddressBook, text: string, language: string): Person & { email: string } {
+  const zh = language === "zh";
   const wanted = folded(text);
   const wordsOf = (name: string) => name.split(/[ ,]+/);
   const fits = (name: string) =>
@@ -91,13 +92,24 @@ export function resolve(book: AddressBook, text: string): Person & { email: stri
   ).values();
   if (!person) {
     const near = search(book, text).slice(0, 5).map(labelOf).join("; ");
-    throw failure("CONTACT_NOT_FOUND", `No contact is called "${text}".${near && ` Similar: ${near}.`}`);
+    throw failure(
+      "CONTACT_NOT_FOUND",
+      zh
+        ? `通讯录里没有“${text}”。${near && `相近的有：${near}。`}`
+        : `No contact is called "${text}".${near && ` Similar: ${near}.`}`,
+    );
   }
   if (others.length > 0) {
     const list = matches.slice(0, 20).map(labelOf).join("; ");
-    const message = `"${text}" matches ${matches.length} contacts: ${list}. Give the email address.`;
+    const message = zh
+      ? `有 ${matches.length} 位联系人叫“${text}”：${list}。请给出邮箱地址。`
+      : `"${text}" matches ${matches.length} contacts: ${list}. Give the email address.`;
     throw failure("CONTACT_AMBIGUOUS", message, { matches });
   }
-  if (!person.email) throw failure("CONTACT_NOT_FOUND", `${person.name} has no email address.`);
+  if (!person.email)
+    throw failure(
+      "CONTACT_NOT_FOUND",
+      zh ? `${person.name} 没有邮箱地址。` : `${person.name} has no email address.`,
+    );
   return { ...person, email: person.email };
 }

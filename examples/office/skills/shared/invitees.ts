@@ -1,4 +1,5 @@
 // Finds whom a request asks to meet. A name that isn't in the address book is kept, so that it can be refused.
+import { EQUIPMENT } from "./shortfall.ts";
 import { folded } from "./text.ts";
 
 const ENGLISH_LIST =
@@ -11,11 +12,16 @@ const CHINESE_LIST = /(?:和|跟|(?<!参)与|邀请|叫上|通知|参会人员?[
 const CHINESE_NAME =
   /^\s*(?:[a-zÀ-ž][\w@.À-ž -]*|(?!.?[我你他她们会]|大家)\p{sc=Han}{2,3}?(?=$|一起|开|讨论|评审(?!会)|聊|谈|参[加会]|[的在]|[今明后]天|[上下]午|周))/iu;
 
+/** Those who are to be left out. */
+const LEFT_OUT =
+  /(?:\b(?:without|except|but not|no need to|do not)|n't) (?:invit(?:e|ing) |includ(?:e|ing) )?[^,.;]*?(?=[,.;]|$| (?:with|on|at|tomorrow|today)\b)|(?:不要|不用|不必|别|不)(?:通知|邀请|叫|带|发给|包括)[^，。；,;]*|除了[^，。；,;]*|[^，。；,;]*(?:不参加|不用来|不来)/gi;
+const IS_THING = new RegExp(`^(?:${EQUIPMENT})$`, "i");
+
 /** `known` holds the address book's names, folded. */
 export function inviteesIn(words: string, known: string[]): string[] {
   const chinese = known.filter((name) => /^\p{sc=Han}{2,}$/u.test(name)).sort((a, b) => b.length - a.length);
   const names: string[] = [];
-  let rest = words;
+  let rest = words.replace(LEFT_OUT, "");
   for (const name of chinese) {
     if (rest.includes(name)) names.push(name);
     rest = rest.replaceAll(name, "_");
@@ -23,8 +29,10 @@ export function inviteesIn(words: string, known: string[]): string[] {
   for (const [, list = ""] of rest.matchAll(CHINESE_LIST))
     names.push(...list.split(/[、和跟与及]/).flatMap((item) => CHINESE_NAME.exec(item)?.[0].trim() ?? []));
   for (const [, list = ""] of rest.matchAll(ENGLISH_LIST)) {
-    const items = list.split(/,| and | & /).map((item) => item.trim());
+    const items = list.split(/,| (?:and|plus|&)(?: |$)/).map((item) => item.trim());
     names.push(...items.filter((item) => item !== "_" && !NOBODY.test(item)));
   }
-  return [...new Map(names.map((name) => [folded(name), name])).values()];
+  return [
+    ...new Map(names.filter((name) => !IS_THING.test(name)).map((name) => [folded(name), name])).values(),
+  ];
 }

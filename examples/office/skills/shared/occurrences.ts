@@ -32,7 +32,8 @@ export interface Occurrence {
 function instantOf(time: Time, property: Property, userZone: string): DateTime {
   const { year, month, day, hour, minute, second } = time;
   const name = time.zone === ICAL.Timezone.utcTimezone ? "UTC" : property.getFirstParameter("tzid");
-  const id = time.isDate || !name ? userZone : name;
+  // Some calendars put their own prefix before an IANA name: "/mozilla.org/20050126_1/Asia/Shanghai".
+  const id = time.isDate || !name ? userZone : name.replace(/^\/(?:[a-z\d][^/]*\/)*(?:Tzfile\/)?/, "");
   const isKnown = IANAZone.create(id).isValid;
   if (!isKnown && time.zone === ICAL.Timezone.localTimezone)
     throw new Error(`its time zone "${id}" is not defined`);
@@ -58,6 +59,7 @@ function timeIn(event: Component, name: string, zone: string): DateTime | undefi
 function occurrenceAt(event: Component, start: DateTime, zone: string): Occurrence {
   const allDay = (event.getFirstPropertyValue("dtstart") as Time).isDate;
   const [first = start, last] = ["dtstart", "dtend"].map((name) => timeIn(event, name, zone));
+  if (last && last < first) throw new Error("it ends before it starts");
   if (last) return { event, start, allDay, end: start.plus(last.diff(first, allDay ? "days" : undefined)) };
   const {
     weeks = 0,
@@ -149,6 +151,11 @@ function series(event: Component, changes: Component[], window: Window): Occurre
     });
 }
 
+/** Mends the line ends that an editor may leave. A space before a folded line's break is part of its text. */
+function tidied(file: string): string {
+  return file.replace(/\r\n?/g, "\n").replace(/(?<![ \t])[ \t]+(?=\n(?![ \t])|$)/g, "");
+}
+
 /** Every occurrence in one iCalendar file that overlaps the window and isn't cancelled. */
 export function occurrencesIn(file: string, window: Window): Occurrence[] {
   const unlessMalformed = <T>(source: () => string, read: () => T[]): T[] => {
@@ -162,7 +169,7 @@ export function occurrencesIn(file: string, window: Window): Occurrence[] {
   };
   const events = unlessMalformed(
     () => file,
-    () => ICAL.Component.fromString(file).getAllSubcomponents("vevent"),
+    () => ICAL.Component.fromString(tidied(file)).getAllSubcomponents("vevent"),
   );
   const expand = (event: Component) => {
     const uid = event.getFirstPropertyValue("uid");

@@ -32,3 +32,8 @@ export function span({ start, end }: { start: string; end: string }): string {
   const sameDay = start.slice(0, 10) === end.slice(0, 10);
   return sameDay ? `${short(start)}–${end.slice(11, 16)}` : `${short(start)} – ${short(end)}`;
 }
+
+/** `14:30`, from minutes after midnight. */
+export function clock(minutes: number): string {
+  return [Math.floor(minutes / 60), minutes % 60].map((part) => String(part).padStart(2, "0")).join(":");
+}

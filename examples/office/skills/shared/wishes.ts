@@ -1,29 +1,35 @@
 // Reads what a request wishes of a meeting: its time of day, its length and its seats.
 import type { SkillContext } from "skillwinch";
+import { inDigits } from "./spelling.ts";
 
 const r = String.raw;
-const ENGLISH =
-  "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen";
-const TENS = "twenty thirty forty fifty sixty seventy eighty ninety";
-const SMALL = ENGLISH.replaceAll(" ", "|");
-const NUMBER_WORD = new RegExp(r`\b(?:(${TENS.replaceAll(" ", "|")})(?:[ -](${SMALL}))?|(${SMALL}))\b`, "g");
-const DIGITS = "零一二三四五六七八九";
 
-const PARTS_OF_DAY: [words: RegExp, from: number, to: number][] = [
-  [/\bmorning\b|before (?:noon|lunch)|上午|早上|早晨|[明今]早/, 9, 12],
-  [/(?<!before )\b(?:midday|lunchtime|over lunch)\b|中午/, 12, 14],
-  [/\bafternoon\b|after lunch|下午|午后/, 13, 18],
-  [/\b(?:evening|tonight)\b|[傍明今]晚|晚上/, 18, 21],
+/** The narrower ones come first, because their words hold the others'. */
+const PARTS_OF_DAY: [words: string, from: number, to: number][] = [
+  [r`early(?: in the| \w+)? morning|first thing(?: in the morning)?|一早`, 9, 11],
+  [r`(?:late|mid)(?: in the| \w+)?[ -]morning`, 10, 12],
+  [r`early(?: in the| \w+)? afternoon`, 13, 15],
+  [r`late(?: in the| \w+)? afternoon|end of (?:the )?day|下班之?前|下午晚些`, 16, 18],
+  [r`\bmornings?\b|before lunch|上午|早上|早晨|[明今]早|午饭前`, 9, 12],
+  [r`\b(?:midday|lunchtime|over lunch)\b|中午`, 12, 14],
+  [r`\bafternoons?\b|after lunch|下午|午饭?后`, 13, 18],
+  [r`\b(?:evening|tonight|after work)\b|[傍明今]晚|晚上|下班之?后`, 18, 21],
 ];
-const CLOCK = r`(?<![\d.:-])(\d\d?)(?::(\d\d)|点(半|\d\d?(?!\d|个?[人小]))?(?:分(?!钟)|钟)?|(?= ?(?:[ap]\.?m\b|o'clock))|(?= ?(?:[-–]|to|and) ?\d\d?(?::\d\d)? ?[ap]\.?m\b)|(?<=\bat \d\d?)(?![\d.]| ?[a-z]*(?:people|seats|street))) ?(?:([ap])\.?m\b)?`;
+const ALL_DAY = /\b(?:all|full|whole|entire)[ -]day\b|[全整]天/;
+const WHOLE_PART = /\b(?:all|whole|entire) (?:morning|afternoon)|(?:整个|一整?)[上下]午/;
 
-/** What the skills have no way to arrange. */
-const BEYOND_US =
-  /\b(?:every (?:other )?(?:\w*day|week|month)|(?:recurring|repeating)|(?:repeat|repeats) \w+|(?:with|has|needs?) (?:an? )?(?:projector|whiteboard|screen|tv|catering|video\w*)|(?:zoom|teams|video|meet) link|remind(?:er)?)\b|每个?(?:天|周|星期|月)[一二三四五六日]?|投影仪?|白板|视频(?:设备|链接)|腾讯会议|茶歇|提醒/gi;
-
-/** What needs an attached file. */
-const PAPERS =
-  /\b(?:send|mail|email|attach|share) (?:\w+ ){0,3}(?:agenda|papers|slides|documents?|materials)\b|(?:材料|资料|议程|文件)发|(?:发送?|附上)[^，。]{0,4}(?:材料|资料|议程|文件)/gi;
+const CLOCK = new RegExp(
+  r`(?<![\d.:])(\d\d?)(?::(\d\d)|点(半|\d\d?)?(?:分|钟)?|(?= ?(?:[ap]\.?m\b|o'clock))|(?<=\b(?:at|after|before|by|from|until|around) \d\d?)(?!\.?\d| ?[a-z]* street)) ?(?:([ap])\.?m\b)?`,
+  "g",
+);
+const UP_TO = "(?:[-–~到至]|to|until|till)";
+/** In "2 to 4", "2-4pm" and "3到5点", a bare number is an hour. */
+const BARE_SPAN = new RegExp(
+  r`(?<![\d.:点])(\d\d?(?::\d\d)?(?: ?[ap]\.?m\.?)?) ?(${UP_TO}|(?<=between \S+ (?:[ap]m )?)and) ?(\d\d?)(?![\d.]\d|\d)`,
+  "g",
+);
+const SEATS =
+  /(?:\d+ ?(?:[-–~到至]|to|or) ?)?(\d+)([来多几]?)[ -]?(?:people|persons?|attendees|guests|participants|colleagues|pax|seats?|of us|[个位名]?(?:人|同事|座)|位)|(?:\b(?:seats?|fits?|holds?|for|we are|we're|will be|(?:group|team|party) of|capacity(?: of)?|headcount):? |(?:容纳|坐下?|人数):? ?)(\d+)(?!\d|[.:]\d|点| ?(?:[ap]\.?m\b|o'|[-–]|to \d|days?|weeks?))/;
 
 export interface Wishes {
   /** Minutes after midnight. With no `to`, the meeting is to start at `from` exactly. */
@@ -31,6 +37,8 @@ export interface Wishes {
   to?: number;
   minutes?: number;
   seats?: number;
+  /** People who come besides those who are named. */
+  others?: number;
 }
 
 /** The step's own task where it has one. What stands in quotes is a title, and no wish. */
@@ -38,67 +46,116 @@ export function wordsOf({ sub_task, request }: Pick<SkillContext, "sub_task" | "
   return (sub_task || request).replace(/"[^"]*"|“[^”]*”|《[^》]*》|「[^」]*」/g, " ");
 }
 
-function inDigits(text: string): string {
-  const small = (word = "zero") => ENGLISH.split(" ").indexOf(word);
-  const digit = (word: string) => DIGITS.indexOf(word.replace("两", "二"));
-  return text
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/\d{4}-\d\d-\d\dt?|(?:周|星期|礼拜)[一二三四五六]|[早晚快]一点/g, " ")
-    .replace(NUMBER_WORD, (_, tens, ones, alone) =>
-      String(tens ? 20 + 10 * TENS.split(" ").indexOf(tens) + small(ones) : small(alone)),
-    )
-    .replace(/([二三四五六七八九]?)十([一二三四五六七八九]?)|[一二两三四五六七八九]/g, (all, tens, ones) =>
-      String(tens === undefined ? digit(all) : 10 * digit(tens || "一") + digit(ones || "零")),
-    )
-    .replace(/点([13])刻/g, (_, quarters) => `点${15 * quarters}分`)
-    .replace(/\bat noon\b/, "at 12:00")
-    .replace(/half an hour|half[- ]hour|(?<![\d个点])半个?(?:小时|钟头)/, "30 minutes")
-    .replace(/\ban hour\b/, "1 hour")
-    .replace(/(\d+)(?: hours? and a half| and a half hours?|个半(?:小时|钟头))/, "$1.5 hours");
+/** Matches `thing` where it is ruled out: "not in Cedar", "上午我没空". */
+export function refusalOf(thing: string): RegExp {
+  const before = r`(?:\bnot|n't(?: do| make| use| book)?|\b(?:except|avoid|other than|any(?:\w+| \w+) but|busy|away|no)) (?:(?:in|at|from|between|during|for|the|tomorrow|all) )*|(?:不要|别|不在|除了|避开|不能|不用)(?:安排|[放排订用])?在?(?:[今明后]天)?`;
+  const after = r` (?:(?:is|are|does|do|wo)(?:n't| not)|(?:is|are) (?:out|bad|no good|busy))|我?们?都?(?:不行|没空|有事|不方便|不在|不可以|没时间|除外)`;
+  return new RegExp(`(?:${before})(?:${thing})|(?:${thing})(?:${after})`, "gi");
 }
 
-function timesIn(text: string): Pick<Wishes, "from" | "to"> {
-  const parts = PARTS_OF_DAY.filter(([words]) => words.test(text));
-  const [first, last] = [parts[0], parts.at(-1)];
-  // The end of "2-4pm" follows a dash, as a date's day does.
-  const found = [...text.replace(/(?<=[\dm点半]) ?- ?(?=\d)/g, " to ").matchAll(new RegExp(CLOCK, "g"))];
-  const clocks = found.map(([written, hours = "", minutes, chinese, half]) => {
-    const hour = Number(hours);
+/** A request's words, out of which each wish is taken as it is read. */
+class Reader {
+  constructor(public text: string) {}
+
+  take(pattern: RegExp): string[] | undefined {
+    const found = this.text.match(pattern) ?? undefined;
+    this.text = this.text.replace(pattern, " ");
+    return found;
+  }
+
+  amount(pattern: RegExp): number {
+    return Number(this.take(pattern)?.[1] ?? 0);
+  }
+}
+
+/** The hours of the parts of the day that are wished for, or of the half that isn't ruled out. */
+function hoursIn(reader: Reader): [from: number, to: number] | undefined {
+  const refused = PARTS_OF_DAY.filter(([words]) => reader.take(refusalOf(words)));
+  const wished = PARTS_OF_DAY.filter(([words]) => reader.take(new RegExp(words, "g")));
+  if (wished.length)
+    return [Math.min(...wished.map(([, from]) => from)), Math.max(...wished.map(([, , to]) => to))];
+  const [, from = 18, to = 21] = refused[0] ?? [];
+  if (from >= 18) return undefined;
+  return from < 13 ? [Math.max(to, 13), 18] : [9, from === 13 ? 12 : from];
+}
+
+function timesIn(reader: Reader): Wishes {
+  const { text: whole } = reader;
+  const hours = hoursIn(reader);
+  const [opens, closes] = [(hours?.[0] ?? 9) * 60, (hours?.[1] ?? 18) * 60];
+  // A time that is ruled out stays unread.
+  const refused = reader.take(refusalOf(CLOCK.source)) ?? [];
+  reader.text = reader.text.replace(BARE_SPAN, (span, first, word, last, at, all) => {
+    const marked = (hour: string, next = "") =>
+      /\D/.test(hour) || /^(?:[:点]| ?[ap]\.?m\b)/.test(next) ? hour : `${hour}点`;
+    return last > 24 ? span : `${marked(first)} ${word} ${marked(last, all.slice(at + span.length))}`;
+  });
+  const { text } = reader;
+  const found = [...text.matchAll(CLOCK)].slice(0, 2);
+  for (const [written] of found) reader.text = reader.text.replace(written, " ");
+  reader.text += ` ${refused.join(", ")}`;
+
+  let [start, end] = found.map(([written, digits = "", minutes, chinese, half]) => {
+    const hour = Number(digits);
     const past = chinese === "半" ? 30 : Number(minutes ?? chinese ?? 0);
     // Nobody means three in the morning by "at 3".
-    const isLate = half ? half === "p" : !written.startsWith("0") && (hour < 8 || (first?.[1] ?? 0) > 12);
-    const isEarly = !half && parts.length === 1 && first?.[1] === 9 && hour > 5;
+    const isLate = half ? half === "p" : !written.startsWith("0") && (hour < 8 || opens > 12 * 60);
+    const isEarly = !half && closes <= 12 * 60 && hour > 5;
     return (hour < 12 && isLate && !isEarly ? hour + 12 : hour) * 60 + past;
   });
-  const [start, end] = clocks;
-  const [opens, closes] = [(first?.[1] ?? 9) * 60, (last?.[2] ?? 18) * 60];
-  if (start === undefined) return first ? { from: opens, to: closes } : {};
-  if (end !== undefined) return { from: start, to: end };
-  if (/\b(?:after|from) \d|点半?[以之]?后/.test(text))
-    return { from: start, to: Math.max(closes, start + 60) };
-  if (/\b(?:before|by) \d|点半?[以之]?前/.test(text)) return { from: opens, to: start };
-  return { from: start };
+  if (start === undefined) {
+    const isWhole = hours ? WHOLE_PART.test(whole) : ALL_DAY.test(whole);
+    return hours || isWhole ? { from: opens, to: closes, minutes: isWhole ? closes - opens : undefined } : {};
+  }
+  const [first, second] = found;
+  const between = text.slice((first?.index ?? 0) + (first?.[0].length ?? 0), second?.index).trim();
+  if (end === undefined || /^,? ?(?:or|或)/.test(between)) {
+    if (/\bafter +\d|\bfrom \d.*\bon(?:wards?)?$|(?:点半?|:\d\d)[以之]?后/.test(text))
+      return { from: start, to: Math.max(closes, start + 60) };
+    return /\b(?:before|by|until) +\d|(?:点半?|:\d\d)[以之]?前/.test(text)
+      ? { from: opens, to: start }
+      : { from: start };
+  }
+  const HALF_DAY = 12 * 60;
+  // One half of the day may be given for both ends: "8-9pm", "7 to 9".
+  if (!first?.[4] && second?.[4] === "p" && start + HALF_DAY < end) start += HALF_DAY;
+  if (end <= start && start >= HALF_DAY && !first?.[4] && opens < HALF_DAY) start -= HALF_DAY;
+  if (end <= start) end += HALF_DAY;
+  // "From 2 to 4" gives a length too, and "between 2 and 4" only bounds.
+  const isSpan = new RegExp(`^\\.? ?${UP_TO}$|开始.*`).test(between) && !/between|之间/.test(text);
+  return { from: start, to: end, minutes: isSpan ? end - start : undefined };
+}
+
+function read(words: string): [wishes: Wishes, rest: string] {
+  const reader = new Reader(inDigits(words));
+  const minutes =
+    60 *
+      reader.amount(
+        /(?:(?<![\d:点])\d ?(?:[-到至]|to|or) ?)?(\d+(?:\.\d+)?)[ 个-]?(?:hours?|hrs?\b|h\b|小时|钟头)/,
+      ) +
+    reader.amount(/(\d+)[ -]?(?:min|分钟)/);
+  const others =
+    reader.amount(/(\d+) (?:others?|more)\b(?: people| colleagues)?/) ||
+    reader.amount(/(?:另外|其他)(\d+)[个位名]?(?:人|同事)/);
+  const [, counted, roughly, stated] = reader.take(SEATS) ?? [];
+  // 十几个人 may be nineteen.
+  const seats = Number(counted ?? stated ?? 0) + (/[多几]/.test(roughly ?? "") ? 9 : 0);
+  const times = timesIn(reader);
+  return [
+    { ...times, minutes: minutes || times.minutes, seats: seats || undefined, others: others || undefined },
+    reader.text,
+  ];
 }
 
 export function wishesIn(words: string): Wishes {
-  const text = inDigits(words).replace(
-    /(?:\bnot|n't) (?:in the )?morning|(?:不要|别|不在)在?上午/,
-    " afternoon ",
-  );
-  const amount = (pattern: RegExp) => Number(pattern.exec(text)?.slice(1).find(Boolean) ?? 0);
-  const minutes =
-    60 * amount(/([\d.]+)[ 个-]?(?:hours?|hrs?\b|h\b|小时|钟头)/) + amount(/(\d+)[ -]?(?:min|分钟)/);
-  const seats = amount(
-    /(\d+)[ -]?(?:people|persons?|attendees|guests|participants|seats?|of us|[个位名]?(?:人|同事|座))|(?:\b(?:seats?|fits?|holds?|(?:room|meeting)s? for) |容纳)(\d+)(?![\d.:]|[ -]?(?:h|min|[ap]\.?m|o'))/,
-  );
-  const times = timesIn(text);
-  // "From 2 to 4" gives a length too, and "between 2 and 4" only bounds.
-  const isSpan = /(?:\d|点半?|[ap]m) ?(?:[-–~到至]|to|until) ?(?:[上下]午)?\d\d?(?::|点| ?[ap]m)/.test(text);
-  const span = isSpan && !/between|之间/.test(text) ? (times.to ?? 0) - (times.from ?? 0) : 0;
-  return { ...times, minutes: minutes || Math.max(span, 0) || undefined, seats: seats || undefined };
+  return read(words)[0];
 }
 
-export function wishesBeyondUs(words: string, lacksPapers: boolean): string[] {
-  return [BEYOND_US, ...(lacksPapers ? [PAPERS] : [])].flatMap((pattern) => words.match(pattern) ?? []);
+/** The numbers that no wish accounts for, each with the words around it. */
+export function unreadNumbersIn(words: string): string[] {
+  return (
+    read(words)[1].match(
+      /(?:[a-z']+ ){0,2}(?<![\w@.-])\d+(?::\d\d)?(?![\w@]*@|st|nd|rd|th)[^\s,.。;]{0,4}|half[ -](?:a )?day|半天/g,
+    ) ?? []
+  );
 }
