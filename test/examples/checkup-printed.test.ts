@@ -136,6 +136,31 @@ PSA 5.0 ng/mL 40-49 yrs: 0-2.5; 70-79 yrs: 0-6.5\n尿素 5.0 mmol/L 20-59岁 3.1
     ["ast 80 high 100", "ldl 160 high 60", "platelets 1000 high 150", "hemoglobin 13 normal"],
   ],
   [
+    "ranges under an unknown heading",
+    "Test\tResult\tUnit\tExpected\nLDL\t120\tmg/dL\t<100",
+    ["ldl 120 high 20"],
+  ],
+  [
+    "a portal's table with each name above its row",
+    "Component\nRef Range & Units\t2 d ago\t6 mo ago\t1 yr ago\nHemoglobin A1C\n4.0 - 5.6 %\t7.0 High\t5.5\t5.4\nGlucose\n70 - 99 mg/dL\t95\t130 High\t88",
+    ["hba1c 7 high 25", "fasting_glucose 95 normal"],
+  ],
+  [
+    "the same table pasted with single spaces",
+    "Component Ref Range & Units 11/2/26 0810 5/1/26 0900\nCreatinine 0.60 - 1.20 mg/dL 1.80 High 0.90\nALT 7 - 35 U/L 20 60 High",
+    ["creatinine 1.8 high 50", "alt 20 normal"],
+  ],
+  [
+    "cards that say where a value stands",
+    "Cholesterol, Total\n220 mg/dL\nAbove Range\nReference Range: 100-176\nGlucose\nOut of Range\n132\n70-99 mg/dL",
+    ["total_cholesterol 220 high 25", "fasting_glucose 132 high 33.3"],
+  ],
+  [
+    "a sample taken after a meal",
+    "采血时间：2026-11-02 14:30 餐后2小时\n葡萄糖 7.0 3.9-7.8 mmol/L",
+    ["random_glucose 7 normal"],
+  ],
+  [
     "traditional characters beside English",
     "飯前血糖 AC Sugar 128 H mg/dL 70-99\n肌酸酐 Creatinine 1.0 mg/dL 0.7-1.3",
     ["fasting_glucose 128 high 29.3", "creatinine 1 normal"],
@@ -153,10 +178,19 @@ test.each([
   ["CRITICAL VALUE called to and read back by RN Smith", true],
   ["Critical values are called to the ordering physician.", false],
   ["注：↑偏高 ↓偏低 ★危急值", false],
+  ["Na 140 CL 101", false],
+  ["Temperature 36.8 C", false],
   ["My glucose is 7.2!", false],
 ])("%s is urgent: %s", async (line, isUrgent) => {
   const { critical } = await parseFile(`ALT 20 U/L 0-40\n${line}`);
   expect(critical.map(({ place }) => place)).toEqual(isUrgent ? ["2"] : []);
+});
+
+test("takes a lab's panic codes as urgent", async () => {
+  const { critical } = await parseFile(
+    "Test\tResult\tFlag\tRange\nCalcium\t14.1\tHP\t8.5-10.2\nPlatelets\t9\tPL\t150-400",
+  );
+  expect(critical.map(({ place }) => place)).toEqual(["2", "3"]);
 });
 
 test("reads a person and a blood pressure from sentences", async () => {

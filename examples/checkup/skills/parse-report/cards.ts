@@ -11,6 +11,11 @@ const BUTTON =
 /** The day of the test, or an earlier result. */
 const ASIDE =
   /^(?:(?:previous|prior|last) (?:value|result)|上次结果|(?:\w+ on )?[a-z]{3,9}\.? \d\d?, \d{4})/i;
+const STANDINGS: Record<string, string> = {
+  "above range": "High",
+  "below range": "Low",
+  "out of range": "Abnormal",
+};
 const MAX_LINES = 12;
 
 const numbersIn = (text: string) => text.match(/\d*\.?\d+/g)?.map(Number) ?? [];
@@ -28,10 +33,12 @@ function cardAt(lines: string[], at: number): [line: string, next: number] | und
       if (range) break;
       range = line.replace(RANGE, "") || (lines[++next] ?? "");
     } else if (!BUTTON.test(line) && !ASIDE.test(line)) {
-      const text = line.replace(VALUE, "");
+      const text = STANDINGS[line.toLowerCase()] ?? line.replace(VALUE, "");
       const tokens = tokenize(text);
       if (tokens.some(({ kind }) => kind === "word")) break;
-      if (tokens.some(isValue)) values.push(text);
+      if (/^\d[\d.]*(?![\d.]| ?[-~])/.test(values[0] ?? "") && !range && tokens[0]?.kind === "range")
+        range = text;
+      else if (tokens.some(isValue)) values.push(text);
       else marks += ` ${text}`;
       isLabelled ||= text !== line;
     }
@@ -50,8 +57,27 @@ function cardAt(lines: string[], at: number): [line: string, next: number] | und
     : undefined;
 }
 
+/** A portal's table may put each name, and its own heading, on a line above the rest of the row. */
+function withNamesJoined(rows: Row[]): Row[] {
+  const joined: Row[] = [];
+  let isStacked = false;
+  for (const row of rows) {
+    const above = joined.at(-1);
+    const [name = "", first = ""] = [above && lineOf(above), row.cells[0]?.text];
+    const isHeading = /^component$/i.test(name) && /^ref range/i.test(first);
+    isStacked ||= isHeading;
+    const tokens = isStacked ? tokenize(name) : [];
+    const isRest = tokens.length > 0 && !tokens.some(isValue) && tokenize(first)[0]?.kind === "range";
+    if (above && (isHeading || isRest))
+      joined[joined.length - 1] = { ...row, cells: [...above.cells, ...row.cells] };
+    else joined.push(row);
+  }
+  return joined;
+}
+
 /** Makes one row of each card, and leaves other rows as they are. */
-export function withCardsJoined(rows: Row[]): Row[] {
+export function withCardsJoined(printed: Row[]): Row[] {
+  const rows = withNamesJoined(printed);
   const filled = rows.filter(lineOf);
   const lines = filled.map(lineOf);
   const replaced = new Map<Row, Row[]>();

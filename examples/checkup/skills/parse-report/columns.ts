@@ -1,4 +1,4 @@
-import { DAY, latestOf } from "./dates.ts";
+import { AGO, DAY, latestOf } from "./dates.ts";
 import { isValue, tokenize } from "./tokens.ts";
 import type { Cell, Row } from "./types.ts";
 
@@ -36,7 +36,7 @@ export interface Header {
 }
 
 const DATE = new RegExp(
-  String.raw`^(?:(?:${DAY})(?: \d\d?:\d\d(?: ?[AP]M)?)?|(?:19|20)\d\d(?:[-/.年]\d\d?)?[年月]?)$`,
+  String.raw`^(?:${AGO}|(?:${DAY})(?: \d\d?:?\d\d(?: ?[AP]M)?)?|(?:19|20)\d\d(?:[-/.年]\d\d?)?[年月]?)$`,
 );
 const IS_DAY = new RegExp(`^(?:${DAY})$`);
 
@@ -88,10 +88,13 @@ export function headerOf(row: Row): Header | undefined {
   const placed = Boolean(columns);
   if (!columns) {
     // Text copied out of a PDF has one space between columns.
-    const text = row.cells.map((cell) => cell.text).join(" ");
+    const text = row.cells
+      .map((cell) => cell.text)
+      .join(" ")
+      .replace(/ & units/i, "");
     const phrases =
       text.match(
-        /(?:(?:previous|prior|last|current|reference|ref\.?|normal|test(?= name)|in|out of) )?\S+(?: and \S+)?/gi,
+        /\d+ \w+ ago|[\d/]{6,} \d\d?:?\d\d\b(?!\/)(?: ?[AP]M)?|(?:(?:previous|prior|last|current|reference|ref\.?|normal|test(?= name)|in|out of) )?\S+(?: and \S+)?/gi,
       ) ?? [];
     if (phrases.length < 3 || phrases.filter(roleOf).length < phrases.length * 0.75) return undefined;
     columns = columnsOf(phrases.map((phrase) => ({ text: phrase, from: 0, to: 0 })));
@@ -143,6 +146,7 @@ export function byColumns(row: Row, { columns, panels, placed }: Header): Fields
   }
   const inOrder = row.delimited || cells.length === columns.length;
   const all: Fields[] = Array.from({ length: panels }, () => ({}));
+  const lacksRanges = !columns.some(({ role }) => ["range", "low", "high"].includes(role));
   const taken = new Set<Column>();
   for (const [index, cell] of cells.entries()) {
     if (!cell.text) continue;
@@ -151,7 +155,9 @@ export function byColumns(row: Row, { columns, panels, placed }: Header): Fields
     if (!fields) return undefined;
     if (taken.has(column) && column.role !== "range" && tokenize(cell.text).some(isValue)) return undefined;
     taken.add(column);
-    const role = column.role === "inside" || column.role === "outside" ? "result" : column.role;
+    let role = column.role === "inside" || column.role === "outside" ? "result" : column.role;
+    // The ranges may stand under a heading that isn't known.
+    if (lacksRanges && !roleOf(column.text) && tokenize(cell.text)[0]?.kind === "range") role = "range";
     fields[role] = fields[role] ? `${fields[role]} ${cell.text}` : cell.text;
     // "Result (mg/dL)"
     if (role === "result" && !columns.some((other) => other.role === "unit"))

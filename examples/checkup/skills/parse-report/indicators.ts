@@ -15,7 +15,7 @@ type Verdict = Pick<Indicator, "value" | "range" | "status" | "deviation_percent
 const IS_NEGATIVE = new RegExp(`^\\(?(?:${NEGATIVE})`, "iu");
 const IS_POSITIVE = new RegExp(`^\\(?(?:${POSITIVE})`, "iu");
 const IS_CRITICAL = new RegExp(
-  `(?<!non-?|not |非)(?:${CRITICAL})|\\b(HH|LL|AA|C[HL]?|[HL]C)\\b|\\b[HL]\\*|↑↑|↓↓|!`,
+  `(?<!non-?|not |非)(?:${CRITICAL})|\\b(HH|LL|AA|C[HL]?|[HL][CP]|P[HL])\\b|\\b[HL]\\*|↑↑|↓↓|!`,
   "iu",
 );
 

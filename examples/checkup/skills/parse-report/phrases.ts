@@ -118,11 +118,16 @@ function phraseOf(line: string, group: Token[], header: Header | undefined): Phr
   if (measured && !ranges.length && closing?.kind === "quality" && /\p{L}/u.test(closing.text))
     ranges = [closing];
 
+  // A flag straight after an earlier result is that result's, unless flags have a column of their own.
+  const isPaired = values.length === numeric.length && !roles.includes("flag");
+  const earlier = values.filter((_, index) => isPaired && numeric[index] === "previous");
+  const current = rest.filter((_, index) => !earlier.some((value) => value === rest[index - 1]));
+
   const fields: Phrase = {
     text,
     name,
     unit: [...new Set(textOf(rest, "unit").split(/ (?=\S*\/)/))].join(" "),
-    flag: `${label.slice(name.length)} ${textOf(rest, "flag")}`.trim(),
+    flag: `${label.slice(name.length)} ${textOf(current, "flag")}`.trim(),
     range: ranges.map((token) => token.text).join(" "),
   };
   if (values.length === numeric.length) {

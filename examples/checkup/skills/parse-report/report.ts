@@ -15,7 +15,7 @@ import { Vitals } from "./vitals.ts";
 const PAPERWORK =
   /\b(page|date|DOB|phone|tel|fax|ID|MRN|NPI|no|number|accession|specimen|account|room|suite|address|patient|name|doctor|physician|collected|received|reported|printed|note|comments?|fasting(?=$|:))\b|^(of|第|共)$|[页号]|第\d|日期|时间|电话|地址|姓名|医[生师]|[检审][验核]者|科室|诊断/i;
 const FED =
-  /\bfasting(?: status)?\s?[:?]\s?(?:no?\b|non)|\b(?:patient|status:?|specimen:?|was) (?:not |non-?)fasting|^(?:not |non-?)fasting$|空腹(?:状态)?\s?:\s?否|非空腹(?!血糖|葡萄糖|者|时)|(?:状态|标本|采血)\s?:\s?餐后/i;
+  /\bfasting(?: status)?\s?[:?]\s?(?:no?\b|non)|\b(?:patient|status:?|specimen:?|was) (?:not |non-?)fasting|^(?:not |non-?)fasting$|空腹(?:状态)?\s?:\s?否|非空腹(?!血糖|葡萄糖|者|时)|(?:状态|标本|采血)\s?:\s?餐后|采[血样]时间[\d\s:/.-]+餐后/i;
 const CALLED =
   /(?<!no |non-?)\b(?:critical|panic)\b(?:(?!\b(?:are|is|be|not)\b).){0,40}\b(?:called|phoned|reported) to\b|(?<!无)危急值.{0,10}已(?:电话)?(?:通知|报告|告知)/i;
 

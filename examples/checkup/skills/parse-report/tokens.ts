@@ -83,7 +83,7 @@ const SCANNERS: [Kind, RegExp][] = [
   ["flag", new RegExp(CRITICAL, "iuy")],
   [
     "flag",
-    /(?:[HL]\*|HH?|LL?|N|(?<=\d \(?)(?:C[HL*]?|[HL]C)(?=[ )]|$)|(?<=(?:[\d+]|tive|TIVE|race|RACE) \(?)AA?(?=[ )]|$)|[Hh]igh|HIGH|[Ll]ow|LOW|[Aa]bnormal|ABNORMAL)(?![\w/-])|[↑↓▲▼]+|偏[高低]|[升增]高|降低|异常|[高低](?!\p{sc=Han})/uy,
+    /(?:[HL]\*|HH?|LL?|N|(?<=\d \(?)(?<!(?:[Tt]emp|TEMP|体温)\D{0,12}[\d.]+ )C[HL*]?(?=[ )]|$)(?! [\d.]+(?:$| (?![-~])))|(?<=(?:[\d+]|tive|TIVE|race|RACE) \(?)AA?(?=[ )]|$)|[Hh]igh|HIGH|[Ll]ow|LOW|[Aa]bnormal|ABNORMAL)(?![\w/-])|[↑↓▲▼]+|偏[高低]|[升增]高|降低|异常|[高低](?!\p{sc=Han})/uy,
   ],
   ["unit", new RegExp(r`${UNIT}|(?<=\d )ratio\b`, "iuy")],
   ["quality", new RegExp(`${POSITIVE}|${NEGATIVE}`, "iuy")],
