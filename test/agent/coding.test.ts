@@ -1,6 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { copyOf, runReadme } from "../examples/as-a-user.ts";
 import { calls, read, sh, using } from "../support/agent.ts";
 import { cleanEnv, skillwinch } from "../support/command.ts";
 import { tempFolder, writeFiles } from "../support/folders.ts";
@@ -50,4 +52,17 @@ test.skipIf(missing)("a failing test in a repository is found and fixed, and the
 
   expect(await json("undo", run.run_id)).toMatchObject({ conflicts: [] });
   expect([git("status", "--porcelain"), testsPass()]).toEqual(["?? notes.txt\n", false]);
+});
+
+test.skipIf(missing)("the README's commands run in a copy that init never saw", async () => {
+  const dir = copyOf("coding");
+  const { start } = await scenario(dir, [
+    using("edit_file", { path: "src/bill.mjs", old_text: "index <= spare", new_text: "index < spare" }),
+    sh("node --test"),
+    { text: "Mended." },
+  ]);
+  const [run, { diff }, undone] = await runReadme(dir, (args) => start(...args).ended);
+  expect([run.answer, undone.conflicts]).toEqual(["Mended.", []]);
+  expect(diff).toMatch(/^\+.*index < spare/m);
+  expect(readFileSync(join(dir, "project/src/bill.mjs"), "utf8")).toContain("index <= spare");
 });

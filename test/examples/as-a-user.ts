@@ -15,15 +15,18 @@ export function copyOf(name: string): string {
 }
 
 /** Runs the README's commands, but for `eval`, and gives their results. RUN is the latest run. */
-export async function runReadme(dir: string) {
+export async function runReadme(
+  dir: string,
+  command = (args: string[]) => skillwinch(dir, args, { env: npmEnv() }),
+) {
   const readme = readFileSync(join(dir, "README.md"), "utf8");
   const results = [];
-  for (const [line] of readme.matchAll(/(?<=^skillwinch )(?!eval)(?:"[^"]*"|'[^']*'|[^\n"'])+/gm)) {
+  for (const [line] of readme.matchAll(/(?<=^skillwinch )(?!eval)(?:"[^"]*"|'[^']*'|[^\n"'#])+/gm)) {
     const run = results.findLast(({ run_id }) => run_id)?.run_id;
     const args = line
       .match(/"[^"]*"|'[^']*'|\S+/g)
       .map((word) => (word === "RUN" ? run : word.replace(/^["']|["']$/g, "")));
-    const ended = await skillwinch(dir, [...args, "--json"], { env: npmEnv() });
+    const ended = await command([...args, "--json"]);
     expect(ended, line).toMatchObject({ status: 0 });
     results.push(JSON.parse(ended.stdout));
   }

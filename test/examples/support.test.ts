@@ -1,20 +1,52 @@
 // The support example as `init` makes it, driven in a browser by customers and reviewers of both shops.
+import { cpSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { launchChromium } from "../support/chromium.ts";
-import { startProgram } from "../support/command.ts";
+import { npmEnv, startProgram } from "../support/command.ts";
+import { tempFolder } from "../support/folders.ts";
 import { lacks } from "../support/programs.ts";
-import { exampleProject } from "./project.ts";
+import { copyOf } from "./as-a-user.ts";
+import { EXAMPLES, exampleProject } from "./project.ts";
+
+async function addressOfServerIn(dir: string): Promise<string> {
+  const env = { PORT: "0", DEMO_PASSWORD: "sesame" };
+  const { output } = startProgram(dir, [process.execPath, "app/server.mjs"], { env });
+  await expect
+    .poll(() => output, { timeout: 60_000 })
+    .toMatchObject({ stdout: expect.stringContaining("Open ") });
+  return /http:\S+/.exec(output.stdout)?.[0] ?? "";
+}
 
 describe.skipIf(lacks("chromium", "apt-get install chromium"))("the support example", () => {
   const { dir } = exampleProject("support");
 
+  test("the README's commands run in a copy that init never saw", async () => {
+    const copy = copyOf("support");
+    // The lock file lets npm take from its cache what init has just fetched.
+    cpSync(join(dir, "app/package-lock.json"), join(copy, "app/package-lock.json"));
+    // The package without its scripts, because npm would otherwise rebuild dist/ under the other tests.
+    const manifest = JSON.parse(readFileSync(join(EXAMPLES, "../package.json"), "utf8"));
+    const library = tempFolder({ "package.json": JSON.stringify({ ...manifest, scripts: {}, bin: {} }) });
+    symlinkSync(join(EXAMPLES, "../dist"), join(library, "dist"));
+    const install = ["npm", "install", library, "--prefer-offline", "--no-audit"];
+    expect(await startProgram(join(copy, "app"), install, { env: npmEnv() }).ended).toMatchObject({
+      status: 0,
+    });
+
+    const url = await addressOfServerIn(copy);
+    const body = new URLSearchParams({ name: "ann@acme", password: "sesame" });
+    const { headers } = await fetch(`${url}/login`, { method: "POST", body, redirect: "manual" });
+    const reply = await fetch(`${url}/api/v1/runs`, {
+      method: "POST",
+      headers: { "content-type": "application/json", cookie: headers.get("set-cookie").split(";")[0] },
+      body: JSON.stringify({ request: "What is your refund policy?" }),
+    });
+    expect(await reply.text()).toContain("Acme refunds any order within 30 days");
+  }, 120_000);
+
   test("serves two shops, and a refund needs a reviewer of its own shop who didn't ask for it", async () => {
-    const env = { PORT: "0", DEMO_PASSWORD: "sesame" };
-    const { output } = startProgram(dir, [process.execPath, "app/server.mjs"], { env });
-    await expect
-      .poll(() => output, { timeout: 60_000 })
-      .toMatchObject({ stdout: expect.stringContaining("Open ") });
-    const url = /http:\S+/.exec(output.stdout)?.[0] ?? "";
+    const url = await addressOfServerIn(dir);
     const browser = await launchChromium();
     onTestFinished(() => browser.close());
     const faults: string[] = [];
