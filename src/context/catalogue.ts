@@ -35,12 +35,12 @@ function fields(schema: JsonSchema | undefined, depth: number, described: boolea
 const markOf = ({ kind }: Skill): string => (kind === "instructions" ? " [guide]" : "");
 
 /** The description is cut by tokens, so that a line costs the same in any language. */
-function briefLine(skill: Skill): string {
+function briefLine(skill: Skill, mark: string): string {
   const whole = oneLine(skill.description);
   const length = Math.floor((whole.length * BRIEF_TOKENS) / estimateTokens(whole));
   const text =
     length >= whole.length ? whole : `${whole.slice(0, length).replace(/ \w*$/, "").toWellFormed()}…`;
-  return `- ${skill.name}${markOf(skill)}: ${text}`;
+  return `- ${skill.name}${mark}: ${text}`;
 }
 
 /** What a planner is told about the skills that it may choose. The `brief` ones get a line each. */
@@ -56,7 +56,11 @@ export function describeSkills(skills: Skill[], brief: Skill[] = []): string {
     const details = Object.entries(lines).flatMap(([label, text]) => (text ? `\n  ${label}: ${text}` : []));
     return `- ${skill.name}${markOf(skill)}: ${oneLine(skill.description)}${details.join("")}`;
   });
-  const more =
-    brief.length > 0 ? ["More skills, in brief and without their params:", ...brief.map(briefLine)] : [];
+  const areGuides = brief.every(markOf);
+  const heading = areGuides
+    ? "More skills in brief, each a [guide]:"
+    : "More skills, in brief and without their params:";
+  const lines = brief.map((skill) => briefLine(skill, areGuides ? "" : markOf(skill)));
+  const more = brief.length > 0 ? [heading, ...lines] : [];
   return `Skills:\n${[...entries, ...more].join("\n") || "(none found)"}`;
 }
