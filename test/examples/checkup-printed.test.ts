@@ -13,6 +13,16 @@ ALT 01                                          70     04/02/2026           IU/L
     ["total_bilirubin <0.2 normal", "ldl 88 normal", "vldl 45 high 12.5", "? several_values"],
   ],
   [
+    "ranges for children and for adults",
+    "Age: 45\nALP 200 U/L Child: 100-400 Adult: 40-130\n肌酐 90 μmol/L 儿童:27-62 成人:57-97",
+    ["alp 200 high 53.8", "creatinine 90 normal"],
+  ],
+  [
+    "ranges for groups, where the report doesn't say which applies",
+    "ALT 20 U/L 0-40\nALP 200 U/L Child: 100-400 Adult: 40-130\nGlucose 120 mg/dL Random: 70-140 Fasting: 70-99",
+    ["alt 20 normal", "? range_unclear", "? range_unclear"],
+  ],
+  [
     "a site code that closes each line",
     "Glucose, Serum 88 mg/dL 65 - 99 01\nLDL/HDL Ratio 2.1 ratio 0.0 - 3.6 01",
     ["fasting_glucose 88 normal", "LDL/HDL Ratio 2.1 normal"],

@@ -102,6 +102,15 @@ describe.skipIf(lacks("python3", "apt install python3"))("the csv-cleanup exampl
     expect(data.skipped.map(({ line }) => line)).toEqual(lines);
   });
 
+  test.each(["3,C,", "3,,7", "3,,", ",C,11"])(
+    "keeps a last row with a gap, though it adds up: %s",
+    async (row) =>
+      expect((await profile(`id,name,score\n1,A,5\n2,B,6\n${row}\n`)).data).toMatchObject({
+        rows: 3,
+        skipped: [],
+      }),
+  );
+
   test("reads a spreadsheet's accounting format", async () => {
     const { data } = await profile('Item,Amount\nA," $1,234.50 "\nB," $(200.00)"\nC," $50.00 "\n');
     expect(data.columns[1]).toMatchObject({ min: -200, mean: 361.5 });

@@ -1,5 +1,16 @@
 import type { NumberReader } from "./numbers.ts";
-import { ABOVE, BELOW, BETWEEN, FLAG_TIER, HEALTHY_TIER, NUMBER, OTHER_TIER, YEARS } from "./tokens.ts";
+import {
+  ABOVE,
+  ADULT,
+  BELOW,
+  BETWEEN,
+  CHILD,
+  FLAG_TIER,
+  HEALTHY_TIER,
+  NUMBER,
+  OTHER_TIER,
+  YEARS,
+} from "./tokens.ts";
 import type { Reason, Sex, Subject } from "./types.ts";
 
 export interface Range {
@@ -27,6 +38,7 @@ function sexIn(label: string): Sex | undefined {
   return /男|\b(males?|men|M)\b/i.test(label) ? "male" : undefined;
 }
 
+const ADULT_FROM = 18;
 const AGES = new RegExp(String.raw`(?:${LIMITS.source})${YEARS}|\d+岁以[上下]`, "i");
 
 function agesIn(label: string): Range | undefined {
@@ -72,6 +84,10 @@ export function chooseRange(
     const ages = agesIn(label);
     return !ages || (age !== null && compare(age, ages) === "normal");
   });
+  if (age !== null && ranges.length > 1) {
+    const otherGroup = new RegExp(age < ADULT_FROM ? ADULT : CHILD, "i");
+    ranges = ranges.filter(({ label }) => !otherGroup.test(label));
+  }
   const healthy = ranges.filter(({ label }) => IS_HEALTHY.test(label));
   // The lab's own range comes first and has no name. The tiers after it are a legend.
   const [own] = ranges;

@@ -35,6 +35,11 @@ const LIMITS = r`(?:${SIGNED}%?${BETWEEN}${SIGNED}|(?:${BELOW}|${ABOVE})\s?${SIG
 export const YEARS = r`\s?(?:周?岁|y(?:ea)?rs?\b|y\b)`;
 const AGES = r`(?:${LIMITS}${YEARS}|\d+岁以[上下])`;
 
+export const ADULT = "adults?|成人|成年人";
+export const CHILD = "child(?:ren)?|p(?:a?e)diatric|儿童|小儿";
+/** Ranges for several groups of people or of samples, of which only one applies. */
+const BY_GROUP = r`(?:(?:${ADULT}|${CHILD}|(?:non-?)?fasting|random|非?空腹|随机|餐后)\s?:?\s?${LIMITS}(?:\s?(?:${UNIT}))?[;,\s]*){2,}`;
+
 const TIER_NAME = `(?:${TIER}|${FLAG_TIER})`;
 const TIER_LIMITS = r`${LIMITS}(?:\s?(?:${UNIT}))?`;
 /** Several tiers in a row, with their names all before their limits or all after. */
@@ -72,6 +77,7 @@ const SCANNERS: [Kind, RegExp][] = [
   ["word", /CKD-?EPI[ ,(-]*20\d\d|20\d\d CKD-?EPI|(?:panel|profile) \(\d+\)/iuy],
   ["word", /\d\d?[ -]?(?:h|hrs?|[Hh]ours?|HOURS?|HRS?|小时)(?![a-z])/uy],
   ["word", /\d{1,3}[ -]?(?:min(?:utes?|s)?|分钟)(?![a-z])/iuy],
+  ["range", new RegExp(BY_GROUP, "iuy")],
   ["range", new RegExp(TIERS, "iuy")],
   [
     "range",

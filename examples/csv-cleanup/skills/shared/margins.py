@@ -71,14 +71,12 @@ class Margins:
     def is_certain_total(self, cells: list[str]) -> bool:
         """A total that is no data even in mid-table: by its label's place or words, or by the cells that it lacks."""
         label = _label(cells)
+        lacks_cells = not all(any(cells[index : index + 1]) for index in self._usually_filled)
         has_sum = any(read_amount(cell) for cell in cells if cell)
         return self.is_total(cells) and (
             self._stands_out(cells, label)
-            or (has_sum and (self.lacks_cells(cells) or bool(_NEVER_A_NAME.fullmatch(label))))
+            or (has_sum and (lacks_cells or bool(_NEVER_A_NAME.fullmatch(label))))
         )
-
-    def lacks_cells(self, cells: list[str]) -> bool:
-        return not all(any(cells[index : index + 1]) for index in self._usually_filled)
 
     def _stands_out(self, cells: list[str], label: str) -> bool:
         """The label stands where data has a number or a date."""

@@ -56,7 +56,7 @@ def set_apart(database: Database, margins: Margins, header: list[str], first_lin
     _remove(database, apart)
     for edge in ("max", "min"):
         for place, row in list(rows_at(f"SELECT {edge}(rowid) FROM cells")):
-            if sums_the_rest(database, margins, place, row):
+            if sums_the_rest(database, place, row):
                 apart[place] = row
                 _remove(database, [place])
     if not apart:

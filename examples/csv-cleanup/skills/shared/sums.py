@@ -7,7 +7,6 @@ from itertools import islice
 from math import isclose
 
 from .database import Database
-from .margins import Margins
 from .values import is_negative, kind_of, number_in, read_amount
 
 _NAMES_A_SUM = re.compile(
@@ -19,7 +18,7 @@ TELLING_DIGITS = 4
 """Small figures add up by chance, as 1, 2 and 3 do. This many digits hardly ever do."""
 
 
-def sums_the_rest(database: Database, margins: Margins, place: int, cells: list[str]) -> bool:
+def sums_the_rest(database: Database, place: int, cells: list[str]) -> bool:
     """A row with a date or several texts is a record, even a payment that settles all the others."""
     amounts = {index: amount for index, cell in enumerate(cells) if cell and (amount := read_amount(cell))}
     label, *more = [cell for index, cell in enumerate(cells) if cell and index not in amounts] or [""]
@@ -41,7 +40,9 @@ def sums_the_rest(database: Database, margins: Margins, place: int, cells: list[
         rounding = 0.5 / 10 ** len(fraction) if is_mean or fraction else 0
         if (addends or 0) > 1 and isclose(value, figure, abs_tol=rounding):
             matched[index] = len((whole + fraction).strip("0")) if addends > 2 else 0
-    if is_mean:
+    if _NAMES_A_SUM.fullmatch(label):
+        return bool(matched)
+    # A row with a gap is still a record, and its id may well be the sum of the ids above. A total leaves its id out.
+    if is_mean or not (label or cells[0]):
         return len(matched) == len(amounts)
-    stands_apart = _NAMES_A_SUM.fullmatch(label) or margins.lacks_cells(cells)
-    return bool(matched) if stands_apart else sum(matched.values()) >= TELLING_DIGITS
+    return sum(matched.values()) >= TELLING_DIGITS
