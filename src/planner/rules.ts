@@ -49,8 +49,10 @@ function stepsFor(planning: Planning, skill: string, given = planning.given): Sk
   return planning.complete(withListedItems(withChoicesOpen([step], planning), planning), [], given);
 }
 
-export async function planByRules(planning: Planning, routing: Routing, skill: string): Promise<Proposal> {
-  const steps = stepsFor(planning, skill);
+export const planByRules = (planning: Planning, routing: Routing, skill: string): Promise<Proposal> =>
+  proposalOf(planning, routing, stepsFor(planning, skill));
+
+async function proposalOf(planning: Planning, routing: Routing, steps: SkillStep[]): Promise<Proposal> {
   const prepared = planning.prepare({ intent: planning.input.brief.slice(0, 200), origin: "rules" }, steps);
   const unmatched = (routing.unmatched ?? []).filter(
     (part) => !holdsOnlyValues(part, steps) && !isAmountFor(part, [...prepared.skills.values()]),
@@ -65,8 +67,9 @@ export async function settledByRules(planning: Planning, routing: Routing): Prom
   // Only a model can tell whether a follow-up means a file of an earlier turn.
   if (!target || (input.attachments.length === 0 && input.earlierFiles.length > 0)) return undefined;
   if (!rulesSettle(stepsFor(planning, target, {}), routing, given, runLibrary.lookup)) return undefined;
-  const proposal = await planByRules(planning, routing, target);
-  const params = stepsFor(planning, target).map((step) => step.params);
+  const steps = stepsFor(planning, target);
+  const proposal = await proposalOf(planning, routing, steps);
+  const params = steps.map((step) => step.params);
   const left = [
     ...(proposal.unserved ?? []),
     ...(proposal.unused ?? []),

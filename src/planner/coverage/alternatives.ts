@@ -18,6 +18,7 @@ export function withChoicesOpen(steps: SkillStep[], { input, runLibrary, given }
       !(name in given) &&
       requiredOf(skill.input_schema).includes(name) &&
       offered.includes(String(step.params[name]).toLowerCase());
+    if (!Object.keys(step.params).some(isOffered)) return step;
     const params = Object.fromEntries(Object.entries(step.params).filter(([name]) => !isOffered(name)));
     return { ...step, params };
   });

@@ -1,6 +1,7 @@
 // Reads a request against the steps that were planned for it: which of its words they account for, and which they don't.
 
 import { leaves } from "../../base/json.ts";
+import { escapeRegExp } from "../../base/masking.ts";
 import { propertiesOf } from "../../base/schema.ts";
 import { withoutPleasantries } from "../../language/common-words.ts";
 import { BETWEEN_ITEMS } from "../../language/lists.ts";
@@ -40,9 +41,8 @@ function marked(text: string, parts: string[]): string {
     .filter((part) => part && lower.includes(part.toLowerCase()))
     .toSorted((a, b) => b.length - a.length)
     .reduce((left, part) => {
-      const literal = part.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
       const whole = new RegExp(
-        String.raw`(?:(?<![a-z\d])|(?![a-z\d]))${literal}(?:(?![a-z\d])|(?<![a-z\d]))`,
+        String.raw`(?:(?<![a-z\d])|(?![a-z\d]))${escapeRegExp(part)}(?:(?![a-z\d])|(?<![a-z\d]))`,
         "gi",
       );
       return left.replace(whole, (found) => VALUE_MARK.repeat(found.length));
