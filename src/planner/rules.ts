@@ -10,7 +10,7 @@ import { withChoicesOpen } from "./coverage/alternatives.ts";
 import { coverageOf } from "./coverage/coverage.ts";
 import { missedItems } from "./coverage/missed-items.ts";
 import { withListedItems } from "./coverage/repeat-steps.ts";
-import { holdsOnlyValues, isAmountFor } from "./coverage/unserved.ts";
+import { holdsOnlyValues } from "./coverage/unserved.ts";
 import { fits, isFileParam, withValues } from "./params/fill-params.ts";
 import type { Planner, Proposal } from "./planner.ts";
 import type { Planning } from "./planning.ts";
@@ -54,9 +54,7 @@ export const planByRules = (planning: Planning, routing: Routing, skill: string)
 
 async function proposalOf(planning: Planning, routing: Routing, steps: SkillStep[]): Promise<Proposal> {
   const prepared = planning.prepare({ intent: planning.input.brief.slice(0, 200), origin: "rules" }, steps);
-  const unmatched = (routing.unmatched ?? []).filter(
-    (part) => !holdsOnlyValues(part, steps) && !isAmountFor(part, [...prepared.skills.values()]),
-  );
+  const unmatched = (routing.unmatched ?? []).filter((part) => !holdsOnlyValues(part, steps));
   return { prepared, dropped: [], ...(await coverageOf(planning, prepared, "rules", unmatched)) };
 }
 

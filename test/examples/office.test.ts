@@ -191,6 +191,14 @@ describe.skipIf(missing)("the office example", () => {
         status: "success",
         answer: expect.stringContaining("19:00–20:30 (Asia/Shanghai) · Harbour"),
       });
+      for (const request of [
+        "Arrange a budget meeting on 2040-06-12 with Priya and 7 others",
+        "帮我安排2040年6月13日的预算会议，然后订个十人间",
+      ])
+        expect(await ask(request)).toMatchObject({
+          status: "success",
+          answer: expect.stringContaining("Harbour"),
+        });
       const dentist = await winch.ask("/create_event at 8am for 30 minutes", {
         yes: true,
         params: { title: "Dentist", start: "2040-05-11" },

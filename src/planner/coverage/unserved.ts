@@ -11,6 +11,7 @@ import {
 } from "../../language/clauses.ts";
 import { withoutPleasantries } from "../../language/common-words.ts";
 import { FURTHER_TASKS } from "../../language/further-tasks.ts";
+import { numbersSaid } from "../../language/numbers.ts";
 import { DO_IT } from "../../language/qualifiers.ts";
 import { skillSteps } from "../../plan/addresses.ts";
 import { hasAgentTools } from "../../plan/agent-steps.ts";
@@ -47,7 +48,9 @@ export function holdsOnlyValues(clause: string, steps: SkillStep[]): boolean {
 /** Whether a clause is only an amount, such as "90 minutes", for a skill that takes its values from the user's words. */
 export function isAmountFor(clause: string, skills: Skill[]): boolean {
   const schemas = skills.flatMap(({ reads_request, input_schema }) => (reads_request ? [input_schema] : []));
-  return schemas.length > 0 && /\d/.test(clause) && isAmong(clause.replace(/\d+/g, " "), termsIn(schemas));
+  const words = wordsOf(clause).map(({ text }) => text);
+  const others = words.filter((word) => numbersSaid(word).length === 0);
+  return schemas.length > 0 && others.length < words.length && isAmong(others.join(" "), termsIn(schemas));
 }
 
 /** An agent with tools takes what its task names, or the whole request where it has no task of its own. */

@@ -40,7 +40,12 @@ input_schema:
     people:
       { type: array, items: { type: string, minLength: 1 }, description: Names or addresses of contacts }
     invitees: { type: boolean, description: "With no people, takes those whom the request asks to meet" }
-    capacity: { type: integer, minimum: 1, description: Seats needed. One more than the people if left out }
+    capacity:
+      {
+        type: integer,
+        minimum: 1,
+        description: "Seats needed. One more than the people and any others if left out. 要订几人间",
+      }
     fail_if_none: { type: boolean, default: false }
     zone: { type: string, description: An IANA time zone. The user's if left out }
 output_schema:
