@@ -128,11 +128,17 @@ it("keeps a long run within Temporal's limits, and users' data out of its histor
   const winch = openNode(url, { define }, files);
   const items = Array.from({ length: 150 }, (_, n) => `SECRET ${n}`);
   await winch.run("flow", { items }, { runId: "r", user: "SECRET user" });
+  const client = (await temporalClient()).workflow;
+  const startOf = (events) => events[0].workflowExecutionStartedEventAttributes;
+  // A run waits in a new execution. An approval that came before that began would be taken up by the first.
+  await eventually(async () => {
+    const { events } = await client.getHandle(`${taskQueue}/r`).fetchHistory();
+    expect(startOf(events).continuedExecutionRunId).not.toBe("");
+  });
   const run = await winch.approve("r", { note: "SECRET note" });
   const gathered = run.steps.find(({ id }) => id === "each").data;
   expect([gathered.map(({ tag }) => tag), calls.length]).toEqual([items, 152]);
 
-  const client = (await temporalClient()).workflow;
   await eventually(async () =>
     expect((await client.getHandle(`${taskQueue}/r`).describe()).status.name).toBe("COMPLETED"),
   );
@@ -147,7 +153,10 @@ it("keeps a long run within Temporal's limits, and users' data out of its histor
   for (let id: string | undefined; id !== ""; executions++) {
     const { events } = await client.getHandle(`${taskQueue}/r`, id).fetchHistory();
     collect(events);
-    id = events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId;
+    // The server asks for a new execution at 300 events, and the steps under way then still end.
+    // The loop's 150 steps take three events each, so they can't fit in one.
+    expect(events.length).toBeLessThan(450);
+    id = startOf(events).continuedExecutionRunId;
   }
   expect(executions).toBeGreaterThan(2);
   expect(texts.filter((text) => /each\.149|long_name_1999|^go_on$/.test(text)).length).toBeGreaterThan(3);
