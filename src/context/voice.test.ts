@@ -93,6 +93,9 @@ test.each([
   [{ param: "to", description: "The delivery address." }, "en", "What is the delivery address?"],
   [{ param: "at", description: "When shall we call?" }, "en", "When shall we call?"],
   [{ param: "order_id", title: "订单号" }, "zh", "请提供订单号。"],
+  [{ param: "startDate", description: "The first day." }, "zh", "请提供开始日期（The first day）。"],
+  [{ param: "date", description: "会议的日期。" }, "zh", "请提供：会议的日期。"],
+  [{ param: "sku" }, "zh", "请提供“sku”的值。"],
 ] as const)("%o is asked for in plain words", (parameter, language, question) => {
   expect(questionFor(parameter, language)).toBe(question);
 });

@@ -45,7 +45,7 @@ describe("without a model", () => {
     const winch = openInstance({ define: [skill] });
     const asked = await winch.ask("今天天气怎么样");
     expect(asked).toMatchObject({ status: "waiting", waiting: [{ reason: "input", param: "city" }] });
-    expect(asked.answer).toBe("请提供：city。");
+    expect(asked.answer).toBe("请提供城市。");
     await expect(winch.resume(asked.run_id, { params: { days: "soon" } })).rejects.toThrow(
       "days must be integer",
     );
