@@ -5,11 +5,13 @@ import type { Json } from "../base/json.ts";
 import { isModelOutage, isOutcome } from "../journal/causes.ts";
 import { forAnswer } from "../journal/discretion.ts";
 import { wasSkipped } from "../journal/dry-run.ts";
-import type { Abandonment, EventBody, EventOf } from "../journal/events.ts";
+import type { Abandonment, EventBody, EventOf, Wait } from "../journal/events.ts";
 import { unhandledChild } from "../journal/failed-children.ts";
 import type { RunLog } from "../journal/log.ts";
 import { workflowOutput } from "../journal/output.ts";
 import type { RunRecord } from "../journal/record.ts";
+import { isUnattended } from "../journal/wait-text.ts";
+import { dueAt } from "../journal/waits.ts";
 import { spoken } from "../language/questions.ts";
 import { shortfallOf } from "../planner/coverage/shortfall.ts";
 import { plannerFor } from "../planner/planners.ts";
@@ -22,6 +24,8 @@ import { writeOutput } from "../synthesizer/output.ts";
 import { writeQuestion } from "../synthesizer/questions.ts";
 import { type Writer, writePlainReply } from "../synthesizer/write.ts";
 import type { EngineServices } from "./services.ts";
+
+const UNATTENDED_WAITS_LISTED = 3;
 
 type Ending = Omit<EventOf<"run_finished">, "type" | "answer">;
 
@@ -48,16 +52,30 @@ function endFailed(log: RunLog, parts: string[], error: Failure | undefined, res
   return end(log, [...parts, ...told], { status: "error", error, ...(resumable && { resumable }) });
 }
 
+/**
+ * A loop's timers and events end one at a time, and the run stops again after each. If every stop listed all that are
+ * left, the journal would grow with their square. An agent's conversation tells of its own waits, so those stay.
+ */
+function waitsToList(record: RunRecord, waits: Wait[]): Wait[] {
+  const due = (wait: Wait) => dueAt(wait) ?? Number.MAX_SAFE_INTEGER;
+  const later = new Set(
+    waits
+      .filter((wait) => isUnattended(wait) && record.chosenAround(wait.step).length === 0)
+      .sort((a, b) => due(a) - due(b))
+      .slice(UNATTENDED_WAITS_LISTED),
+  );
+  return waits.filter((wait) => !later.has(wait));
+}
+
 /** Stops until a person answers or, after an `outage`, until they resume. */
 export function pauseRun(log: RunLog, outage?: Failure): EventBody {
   const { record } = log;
-  const waiting = outage ? [] : record.waits;
-  if (waiting.length > 0)
-    return {
-      type: "run_waiting",
-      waiting,
-      answer: say(log, [askFor(record, forAnswer(record.start, waiting))]),
-    };
+  const open = outage ? [] : record.waits;
+  if (open.length > 0) {
+    const waiting = waitsToList(record, open);
+    const words = askFor(record, forAnswer(record.start, waiting), open.length - waiting.length);
+    return { type: "run_waiting", waiting, answer: say(log, [words]) };
+  }
   const error = outage ?? [...record.steps.values()].find((step) => step.stalled)?.stalled?.error;
   return endFailed(log, [resultsSoFar(record)], error, true);
 }

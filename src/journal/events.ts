@@ -303,7 +303,7 @@ export type EventBody =
    * agent's turn, and is withdrawn if it turns out to lead into a tool call.
    */
   | { type: "answer_text"; text: string; restart?: boolean; tentative?: true }
-  /** Older journals hold no ids here, so readers take the waits from the record. */
+  /** Only the soonest of many timers and events are listed, and older journals hold no ids. The record has every wait. */
   | { type: "run_waiting"; waiting: Wait[]; answer: string }
   | { type: "run_cancelled"; error: Failure }
   /** `resumable` marks a failure outside the plan, such as a model that was down. */

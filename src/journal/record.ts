@@ -75,7 +75,7 @@ export class RunRecord {
   /** The answer as far as it has been streamed. */
   streamed = "";
   /** The event that the run last stopped with, while it is stopped. */
-  stop?: EventOf<"run_waiting" | "run_finished">;
+  stop?: Omit<EventOf<"run_waiting">, "waiting"> | EventOf<"run_finished">;
 
   /** The time that skills are told, and the `at` of the event that set it. */
   private told: { now: number; at: number };
@@ -212,7 +212,7 @@ export class RunRecord {
         this.goOn();
         break;
       case "run_waiting":
-        this.stop = { ...event, waiting: this.waits };
+        this.stop = event;
         this.status = "waiting";
         break;
       case "run_finished":

@@ -69,7 +69,7 @@ export function runOf(record: RunRecord): Run {
     steps: outcomesOf(record),
     usage: { ...record.usage },
   };
-  if (stop?.type === "run_waiting") run.waiting = stop.waiting;
+  if (stop?.type === "run_waiting") run.waiting = record.waits;
   if (stop?.type === "run_finished") {
     if (stop.output !== undefined) run.output = stop.output;
     if (stop.error) run.error = stop.error;

@@ -222,7 +222,7 @@ export function traceOf(record: RunRecord): Trace {
     model_calls: all("model_called"),
     context_accesses: all("context_accessed"),
     usage: record.usage,
-    waiting: stop?.type === "run_waiting" ? stop.waiting : [],
+    waiting: stop?.type === "run_waiting" ? record.waits : [],
     answer: stop?.answer ?? record.streamed,
     output: end?.output,
     error: end?.error,

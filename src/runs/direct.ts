@@ -102,7 +102,7 @@ export async function call(
 function resultOfCall(record: RunRecord): CallResult {
   const { runId: run_id, stop, plan } = record;
   const skill = plan?.intent ?? "";
-  if (stop?.type === "run_waiting") return { run_id, status: "waiting", skill, waiting: stop.waiting };
+  if (stop?.type === "run_waiting") return { run_id, status: "waiting", skill, waiting: record.waits };
   const { result, stalled } = record.steps.get(plan?.steps[0]?.id ?? "") ?? {};
   const error = stop?.error ?? { code: "RUN_INTERRUPTED", message: "The run has not ended.", details: {} };
   return { run_id, ...(result ?? stalled ?? { status: "error", skill, error }) };

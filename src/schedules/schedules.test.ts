@@ -211,3 +211,28 @@ test("each item of a loop begins its own timer at once, unless the loop has a co
   const waitsOf = async (workflow: string) => (await winch.run(workflow)).waiting?.length;
   expect([await waitsOf("all"), await waitsOf("paced")]).toEqual([6, 2]);
 });
+
+test("a stop of a loop of timers stores only the soonest, while the run has them all", async () => {
+  const hours = Array.from({ length: 30 }, (_, n) => 30 - n);
+  const clock = testClock();
+  const winch = openInstance(
+    { clock, store: "memory" },
+    workflowFile("all", [{ id: "each", for_each: hours, step: { sleep: "{{item}}h" } }]),
+  );
+  const stops = [];
+  await winch.run(
+    "all",
+    {},
+    { runId: "r", onEvent: (event) => event.type === "run_waiting" && stops.push(event) },
+  );
+  expect(stops.map(({ waiting }) => waiting.map(({ step }) => step))).toEqual([
+    ["each.27", "each.28", "each.29"],
+  ]);
+  expect(stops[0].answer).toContain("Further waits for a time or an event: 27.");
+  for (const left of hours) {
+    expect((await winch.getRun("r")).waiting).toHaveLength(left);
+    clock.advance("1h");
+    await winch.tick();
+  }
+  expect((await winch.getRun("r")).status).toBe("success");
+});

@@ -7,6 +7,7 @@ import { waitText } from "../journal/wait-text.ts";
 import type { Language } from "../language/detect.ts";
 import { MESSAGES } from "../language/messages.ts";
 import { questionFor } from "../language/questions.ts";
+import { WAIT_WORDS } from "../language/waits.ts";
 import { labelOf } from "../plan/addresses.ts";
 import { APPROVAL_DENIED } from "../skill/result.ts";
 
@@ -26,8 +27,8 @@ function forCustomer(wait: Wait, language: Language): string {
   );
 }
 
-/** What a waiting run says. */
-export function askFor(record: RunRecord, waits: Wait[]): string {
+/** What a waiting run says. `unlisted` counts the later timers and events that are not among `waits`. */
+export function askFor(record: RunRecord, waits: Wait[], unlisted: number): string {
   const { instructions, language } = record.start;
   const params = [
     ...new Set(
@@ -39,6 +40,7 @@ export function askFor(record: RunRecord, waits: Wait[]): string {
     ...(instructions
       ? new Set(waits.map((wait) => forCustomer(wait, language)))
       : waits.map((wait) => waitText(wait, language))),
+    ...(unlisted > 0 && !instructions ? [WAIT_WORDS[language].more(unlisted)] : []),
     ...(params.length > 1 ? [phrasesFor(record).several(form)] : []),
   ].join(waits.every((wait) => wait.reason === "input" && wait.question === undefined) ? "\n" : "\n\n");
 }
