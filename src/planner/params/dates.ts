@@ -50,6 +50,8 @@ function certainDate(match: ParsedResult, today: string): string | undefined {
   const { start, end, text } = match;
   const spansDays = namesDay(end) && end?.date().toDateString() !== start.date().toDateString();
   if (spansDays || !start.isCertain("day") || !start.isCertain("year") || AMBIGUOUS_DATE.test(text)) return;
+  // Chrono gives a Chinese weekday with a part of the day after it, such as Friday afternoon, today's date.
+  if (start.isCertain("weekday") && start.get("weekday") !== start.date().getDay()) return;
   const date = isoDate(Number(start.get("year")), Number(start.get("month")), Number(start.get("day")));
   const isNear = Math.abs(Date.parse(date) - Date.parse(today)) <= NEAR_DAYS * DAY_MS;
   return isNear || hasWrittenYear(match) ? date : undefined;

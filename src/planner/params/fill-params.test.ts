@@ -40,6 +40,8 @@ test.each([
   ["move today's meeting to March 15", undefined],
   ["today, book it for 01/02/2027", undefined],
   ["把今天的会改到周五", undefined],
+  ["安排周五下午的会", undefined],
+  ["星期一上午出发", undefined],
   ["把今天的会改到3月15号", undefined],
 ])("the date in %s", (text, date) => expect(filled(text).date).toBe(date));
 
