@@ -48,11 +48,7 @@ const BOUNDS: Record<string, [words: string, holds: (value: Numeric, bound: Nume
   maximum: ["<=", (value, bound) => compareNumbers(value, bound) <= 0],
   exclusiveMinimum: [">", (value, bound) => compareNumbers(value, bound) > 0],
   exclusiveMaximum: ["<", (value, bound) => compareNumbers(value, bound) < 0],
-  multipleOf: [
-    "multiple of",
-    (value, bound) =>
-      isLong(value) || isLong(bound) ? remainder(value, bound) === 0 : isWhole(value / bound),
-  ],
+  multipleOf: ["multiple of", (value, bound) => remainder(value, bound) === 0],
 };
 
 /** Makes the keywords that look at a number's size look at the original. A check's `this` is its `StandIns`. */

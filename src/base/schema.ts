@@ -90,7 +90,9 @@ function withoutMisfitDefault(_key: string, node: Json): Json {
 function compile(schema: JsonSchema, exact: boolean): Compiled {
   const text = stringifyJson(isObject(schema) ? inCurrentDraft(schema) : schema, withoutMisfitDefault);
   const parsed = parseJson(text);
-  const standIns = exact || holdsLong(parsed) ? new StandIns() : undefined;
+  // Ajv's own `multipleOf` divides doubles, by which 19.99 is no multiple of 0.01.
+  const isExact = exact || holdsLong(parsed) || text.includes('"multipleOf"');
+  const standIns = isExact ? new StandIns() : undefined;
   const usable = (standIns?.put(parsed) ?? parsed) as JsonSchema;
   const drafts = standIns ? EXACT_DRAFTS : DRAFTS;
   const ajv = /"prefixItems"|draft\/20(19|20)/.test(text) ? drafts.draft2020() : drafts.draft7();

@@ -1,15 +1,15 @@
-// Liquid knows only doubles. These parts take over wherever a number is too long for one.
+// Liquid knows only doubles. These parts take over wherever a double would change a number.
 import type { Decimal } from "decimal.js";
-import type { Liquid, Template } from "liquidjs";
-import { add, divide, exactly, multiply, needsExact, remainder, subtract } from "../../base/arithmetic.ts";
+import type { Context, Liquid, Template } from "liquidjs";
+import { add, divide, exactly, isNotFinite, multiply, remainder, subtract } from "../../base/arithmetic.ts";
 import { holdsLong, markValue, unmarkText } from "../../base/json.ts";
-import { compareNumbers, isNumeric, type Numeric, readNumber } from "../../base/numbers.ts";
+import { compareNumbers, isLong, isNumeric, type Numeric, readNumber } from "../../base/numbers.ts";
 
 type Library = typeof import("liquidjs");
 type Handler = (this: unknown, ...values: unknown[]) => unknown;
 
 const method = (work: (value: Decimal) => Decimal) => (value: Numeric) => exactly([value], work);
-const floor = method((value) => value.floor());
+const floor = (a: Numeric) => (isNotFinite(a) ? a : exactly([a], (value) => value.floor()));
 
 const MATH: Record<string, (a: Numeric, b: Numeric, flag: Numeric) => Numeric> = {
   plus: add,
@@ -33,6 +33,8 @@ const ORDERS: Record<string, (order: number) => boolean> = {
   ">=": (order) => order >= 0,
 };
 
+const TEXT_OR_NUMBER = /"[^"]*"|'[^']*'|(?<![\w.-])-?\d+(?:\.\d+)?/g;
+
 /** As in Liquid, text counts as the number that it spells, and anything else as zero. */
 function numberIn(value: unknown): Numeric {
   return isNumeric(value)
@@ -52,15 +54,30 @@ export function useExactNumbers(liquid: Liquid, { filters, toValueSync }: Librar
   for (const [name, exact] of Object.entries(MATH)) {
     replace(name, (builtIn, values) => {
       const [a = 0, b = 0, flag = 0] = values.map(numberIn);
-      if (needsExact(a) || needsExact(b)) return exact(a, b, flag);
-      const result = builtIn(...values);
-      return needsExact(result) ? exact(a, b, flag) : result;
+      return [a, b].some(isNotFinite) ? builtIn(...values) : exact(a, b, flag);
     });
   }
   replace("sum", (_builtIn, [list, field], scope) => {
     const items = field ? toValueSync((own.map as Handler).call(scope, list, field)) : list;
     return [items ?? []].flat().map(numberIn).reduce(add, 0);
   });
+  for (const name of Object.keys(own).filter((each) => each.endsWith("_exp"))) {
+    // These parse their expression themselves, so each long number in it is handed over as a variable.
+    replace(name, (builtIn, [list, item, expression], scope) => {
+      const numbers: Record<string, Numeric> = {};
+      const rewritten = String(expression).replace(TEXT_OR_NUMBER, (token, at) => {
+        const number = readNumber(token);
+        if (!isLong(number)) return token;
+        numbers[`__number${at}`] = number;
+        return `__number${at}`;
+      });
+      const { context } = scope as { context: Context };
+      context.push(numbers);
+      const result = toValueSync(builtIn(list, item, rewritten));
+      context.pop();
+      return result;
+    });
+  }
   for (const name of ["json", "jsonify", "inspect"]) {
     replace(name, (builtIn, [value, indent]) =>
       holdsLong(value) ? unmarkText(builtIn(markValue(value), indent) as string) : builtIn(value, indent),

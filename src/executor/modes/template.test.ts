@@ -56,6 +56,15 @@ test.each([
     "{% case params.rate %}{% when 0.12345678901234567892 %}a{% when 0.12345678901234567891 %}b{% endcase %}",
     "b",
   ],
+  [
+    "{{ 0.1 | plus: 0.2 }} {{ 19.99 | times: 100 | floor }} {{ 1.005 | round: 2 }} {{ params.rows.size }}",
+    "0.3 1999 1.01 2",
+  ],
+  [
+    "{{ 10 | divided_by: 4 }} {{ params.rows.size | divided_by: 0, true }} {{ -7 | modulo: 3 }}",
+    "2.5 Infinity 2",
+  ],
+  [`{{ params.both | where_exp: "n", "n == 1234567890123456789" | join }}`, "1234567890123456789"],
 ])("long numbers keep every digit in %s", async (template, filled) => {
   const [id, rate] = parseJson("[1234567890123456789, 0.12345678901234567891]");
   const { input } = await fill(template, {
