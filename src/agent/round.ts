@@ -1,5 +1,6 @@
 // Carries out the tool calls of a model's turn. Calls that only read run together, and any other runs alone.
 import { failureOf, SkillwinchError } from "../base/errors.ts";
+import { stringifyJson } from "../base/json.ts";
 import { StepPaused } from "../call/outcome.ts";
 import type { AgentUpdate } from "../journal/agent-events.ts";
 import type { RoundCall } from "./conversation.ts";
@@ -51,7 +52,7 @@ function settleCutOff({ host, call }: Session, each: RoundCall, cause: string): 
     cause,
   } as const;
   const { data } = decisionOn(host.log, need);
-  const more = data === undefined ? "" : ` They gave this result: ${JSON.stringify(data)}`;
+  const more = data === undefined ? "" : ` They gave this result: ${stringifyJson(data)}`;
   return { text: `This was cut off, and its output is lost. The user says that it took effect.${more}` };
 }
 

@@ -145,6 +145,13 @@ export function* leaves(value: Json, path: string[] = []): Generator<[path: stri
   else for (const [key, item] of Object.entries(value)) yield* leaves(item, [...path, key]);
 }
 
+/** The path of an integer that `JSON.parse`, in somebody else's code, may have rounded. */
+export function maybeRoundedIn(value: Json): string | undefined {
+  for (const [path, leaf] of leaves(value))
+    if (typeof leaf === "number" && Math.abs(leaf) > Number.MAX_SAFE_INTEGER) return path.join(".");
+  return undefined;
+}
+
 export function mapLeaves(value: Json, change: (leaf: Json) => Json): Json {
   if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change));
   if (!isObject(value)) return change(value);

@@ -99,3 +99,20 @@ test("an instruction skill runs as an agent of its own", async () => {
     answer: "Rain falls.",
   });
 });
+
+test("a long id gets through a framework that uses native JSON, and a rounded one is refused", async () => {
+  const id = 1234567890123456789n;
+  const order = counted({
+    name: "order",
+    description: "Shows an order.",
+    input_schema: { type: "object", properties: { id: { type: "integer", examples: [id] } } },
+    run: (params) => params,
+  });
+  const { find_skills, use_skill } = openInstance({ define: [order.skill] }).tools();
+  const use = async (params: string) =>
+    JSON.stringify(await use_skill.execute({ name: "order", params: JSON.parse(params) }));
+  expect(JSON.stringify(await find_skills.execute({ query: "show an order" }))).toContain(String(id));
+  expect(await use(`{"id": ${id}}`)).toContain("id may have been rounded");
+  expect(await use(`{"id": "${id}"}`)).toContain(`"data":{"id":"${id}"}`);
+  expect(order.calls).toEqual([{ id }]);
+});

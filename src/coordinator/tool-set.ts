@@ -1,12 +1,13 @@
 // The library as two tools for an agent that somebody else's framework runs.
 import type { z } from "zod";
 import { InputError } from "../base/errors.ts";
-import type { Json, JsonObject } from "../base/json.ts";
+import { type Json, type JsonObject, maybeRoundedIn } from "../base/json.ts";
 import { isSameOwner, ownerOf } from "../base/owner.ts";
 import { requireNow } from "../base/package.ts";
-import type { JsonSchema } from "../base/schema.ts";
+import { coerce, type JsonSchema } from "../base/schema.ts";
 import type { Wait } from "../journal/events.ts";
 import type { Run } from "../journal/run.ts";
+import { portableSchema, quotedLongs } from "../model/long-numbers.ts";
 import type { RunControl, StartOptions } from "../runs/api.ts";
 import type { Runtime } from "../runs/runtime.ts";
 import { isRoutableFor } from "../skill/manifest.ts";
@@ -91,16 +92,30 @@ function toolSet({ store, settings }: Runtime, winch: Winch, options: ToolSetOpt
   /** A model's values are as little trusted as a remote caller's: they name no file on this machine. */
   async function begin(input: UseInput, signal?: AbortSignal): Promise<{ run_id: string }> {
     const { name, request, run_id, wait_id: waitId, reply } = input;
-    const params = input.params as JsonObject | undefined;
+    const sent = input.params as JsonObject | undefined;
+    const rounded = maybeRoundedIn(sent ?? {});
+    if (rounded !== undefined)
+      throw new InputError(
+        "INPUT_INVALID",
+        `${rounded} may have been rounded. Write it in quotes, with every digit.`,
+      );
     if (run_id) {
       const summary = await store.summary(run_id);
       if (!summary || !isSameOwner(summary, ownerOf(caller, settings)))
         throw new InputError("RUN_NOT_FOUND", `There is no run ${run_id}.`);
-      if (reply === undefined && !params) return { run_id };
-      return winch.resume(run_id, { waitId, reply, params, signal, onEvent: given.onEvent, remote: true });
+      if (reply === undefined && !sent) return { run_id };
+      return winch.resume(run_id, {
+        waitId,
+        reply,
+        params: sent,
+        signal,
+        onEvent: given.onEvent,
+        remote: true,
+      });
     }
     if (!name) throw new InputError("INPUT_INVALID", "Give a skill's name, or a run_id.");
     const skill = await chosen(name);
+    const params = sent && (coerce(sent, skill.input_schema) as JsonObject);
     const start = { ...given, signal, remote: true, modelChose: true };
     if (request) return winch.ask(request, { ...start, skill: skill.name, params });
     return skill.kind === "workflow"
@@ -133,7 +148,7 @@ function toolSet({ store, settings }: Runtime, winch: Winch, options: ToolSetOpt
           skills: skills.map(({ name, description, input_schema }) => ({
             name,
             description,
-            ...(input_schema && { input_schema }),
+            ...(input_schema && { input_schema: portableSchema(input_schema) }),
           })),
         };
       },
@@ -153,11 +168,13 @@ function toolSet({ store, settings }: Runtime, winch: Winch, options: ToolSetOpt
         const signal = call?.abortSignal ?? call?.signal;
         const schema = async () => {
           const skill = input.name ? await chosen(input.name).catch(() => undefined) : undefined;
-          return skill?.input_schema && { input_schema: skill.input_schema };
+          return skill?.input_schema && { input_schema: portableSchema(skill.input_schema) };
         };
         try {
           const run = await decided(await winch.getRun((await begin(input, signal)).run_id), signal);
-          return { ...outputOf(run), ...(run.error?.code === "SKILL_INVALID_PARAMS" && (await schema())) };
+          // The other framework writes this with `JSON.stringify`.
+          const output = quotedLongs(outputOf(run));
+          return { ...output, ...(run.error?.code === "SKILL_INVALID_PARAMS" && (await schema())) };
         } catch (error) {
           // The model can put a wrong call right. Any other failure is the application's.
           if (!(error instanceof InputError)) throw error;

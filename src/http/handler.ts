@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { resumeUnfinished } from "../adapters/unfinished.ts";
 import { SkillwinchError } from "../base/errors.ts";
-import { type Json, leaves, stringifyJson } from "../base/json.ts";
+import { type Json, maybeRoundedIn, stringifyJson } from "../base/json.ts";
 import { checkOptionNames } from "../base/options.ts";
 import type { Skillwinch } from "../coordinator/skillwinch.ts";
 import { createApp } from "./app.ts";
@@ -115,9 +115,7 @@ export function createHandler(winch: Skillwinch, options: HandlerOptions = {}): 
 function lossIn(body: unknown, url = ""): string | undefined {
   if (new URL(url, "http://localhost").pathname.endsWith("/v1/files"))
     return "A body parser changed the upload. Send it as application/octet-stream.";
-  for (const [path, leaf] of leaves(body as Json)) {
-    if (typeof leaf === "number" && Math.abs(leaf) > Number.MAX_SAFE_INTEGER)
-      return `A body parser may have rounded ${path.join(".")}. Mount Skillwinch before express.json(), or send the number as text.`;
-  }
-  return undefined;
+  const path = maybeRoundedIn(body as Json);
+  if (path === undefined) return undefined;
+  return `A body parser may have rounded ${path}. Mount Skillwinch before express.json(), or send the number as text.`;
 }

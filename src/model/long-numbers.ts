@@ -1,13 +1,5 @@
 // A provider's client reads and writes with native JSON, and some providers hold every number as a double.
-import {
-  holdsLong,
-  isObject,
-  type Json,
-  type JsonObject,
-  leaves,
-  mapLeaves,
-  stringifyJson,
-} from "../base/json.ts";
+import { holdsLong, isObject, type Json, leaves, mapLeaves, stringifyJson } from "../base/json.ts";
 import type { IsData } from "../base/json-transit.ts";
 import { isLong } from "../base/numbers.ts";
 import type { JsonSchema } from "../base/schema.ts";
@@ -17,9 +9,9 @@ import type { ChatRequest } from "./types.ts";
 /** Anthropic, Google and Ollama send a tool call's input as an object, under these names. */
 export const isToolInput: IsData = (path) => path.some((key) => ["input", "args", "arguments"].includes(key));
 
-/** An earlier call as the model is reminded of it. As text, a long number gets through any client. */
-export function quotedLongs(input: JsonObject): Json {
-  return mapLeaves(input, (leaf) => (isLong(leaf) ? String(leaf) : leaf));
+/** As text, a long number gets through any client to its model. */
+export function quotedLongs<Value>(value: Value): Value {
+  return mapLeaves(value as Json, (leaf) => (isLong(leaf) ? String(leaf) : leaf)) as Value;
 }
 
 const EXACT_KEYWORDS = ["enum", "const", "default", "examples"];
