@@ -73,6 +73,11 @@ export class Session {
     return this.host.at.address;
   }
 
+  /** From each form of the active skills' secrets to its label. */
+  get secrets(): Map<string, string> {
+    return secretsOf(this.combined, this.host.resources.env);
+  }
+
   /** The most of a file that the model is shown at once. */
   get pageTokens(): number {
     return Math.min(Math.max(Math.floor(this.call.view.tokenBudget / 4), 100), 12_000);
@@ -280,8 +285,7 @@ export class Session {
   }
 
   async #capture(paths?: string[]): Promise<WorkspaceChanges | undefined> {
-    const secrets = [...secretsOf(this.combined, this.host.resources.env).keys()];
-    return this.#workspace?.capture({ paths, secrets });
+    return this.#workspace?.capture({ paths, secrets: [...this.secrets.keys()] });
   }
 
   async closeWorkspace(): Promise<void> {

@@ -50,3 +50,9 @@ test("a value that is ordinary data is named by check, and by the step whose res
   const { steps } = await winch.trace((await winch.call("leak")).run_id);
   expect(JSON.stringify(steps[0]?.logs)).toContain("The value of STAGE was masked");
 });
+
+test("a secret is masked as Python writes it in an address and in JSON", async () => {
+  const written = ["a/b%2Bc%21%20%E5%AF%86", "a%2Fb%2Bc%21+%E5%AF%86", "a/b+c! \\u5bc6"];
+  const winch = leaking({ PW: "a/b+c! 密" }, () => written);
+  expect(await winch.call("leak")).toMatchObject({ data: Array(3).fill("[secret PW]") });
+});

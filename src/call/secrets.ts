@@ -1,7 +1,7 @@
 // Keeps the values of a skill's declared secrets out of whatever the skill gives out.
 
 import { type Json, stringifyJson } from "../base/json.ts";
-import { escapeRegExp, formsOfSecret, mapTexts } from "../base/masking.ts";
+import { formsOfSecret, mapTexts, secretPattern, secretsInBytes } from "../base/masking.ts";
 import { memo } from "../base/memo.ts";
 import { isNumeric } from "../base/numbers.ts";
 import { type Environment, variableFor } from "../sandbox/variables.ts";
@@ -9,9 +9,6 @@ import type { Skill } from "../skill/manifest.ts";
 import type { SkillResult } from "../skill/result.ts";
 import { changeResult } from "./rewrite.ts";
 import type { Middleware, SkillCall } from "./types.ts";
-
-/** A shorter value, such as `prod` or `80`, turns up by chance inside other words and numbers. */
-const SHORTEST_MATCHED_ANYWHERE = 6;
 
 export type Mask = <Value extends Json>(value: Value) => Value;
 /** Gives nothing for a skill that has no secrets. */
@@ -30,19 +27,10 @@ export function secretsOf(skill: Skill, env: Environment): Map<string, string> {
   return labels;
 }
 
-/** Finds any of the secrets, the longest first. A short one counts unless it is part of a word or number. */
-export function secretPattern(secrets: string[]): RegExp {
-  const kindOf = (character: string) => ["[A-Za-z]", "[0-9]"].find((kind) => character.match(kind));
-  const sources = secrets
-    .toSorted((a, b) => b.length - a.length)
-    .map((secret) => {
-      if (secret.length >= SHORTEST_MATCHED_ANYWHERE) return escapeRegExp(secret);
-      const [first, last] = [kindOf(secret.charAt(0)), kindOf(secret.slice(-1))];
-      // The letter of an escape such as \n is not part of the word after it.
-      const before = first ? String.raw`(?<!(?<!\\)${first})` : "";
-      return `${before}${escapeRegExp(secret)}${last ? `(?!${last})` : ""}`;
-    });
-  return new RegExp(sources.join("|"), "g");
+/** The labels of the secrets that a file's bytes hold. */
+export function secretsInFile(data: Buffer, labels: Map<string, string>): string[] {
+  const found = secretsInBytes(data, [...labels.keys()]);
+  return [...new Set(found.flatMap(([start, end]) => labels.get(data.toString("utf8", start, end)) ?? []))];
 }
 
 /** A mask that puts each label in the place of its text. */

@@ -5,7 +5,17 @@ import type { FileRef } from "../skill/result.ts";
 
 /** A small text is held in `text`. Any other content is in the file store, under `hash`. */
 export type FileState =
-  | { kind: "file"; hash: string; size: number; mode: number; text?: string }
+  | {
+      kind: "file";
+      hash: string;
+      size: number;
+      mode: number;
+      text?: string;
+      /** For a file of the user's that holds a secret: the hash of a copy with stars, which is the one to show. */
+      starred?: string;
+      /** Only that copy is stored. */
+      withheld?: true;
+    }
   | { kind: "link"; target: string }
   | { kind: "folder"; mode: number };
 

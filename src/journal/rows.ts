@@ -25,10 +25,12 @@ function filesOf(event: RunEvent): ({ hash: string }[] | undefined)[] {
     update?.workspace?.changes.flatMap(({ before, after, overwritten }) => [before, after, overwritten]) ??
     [];
   const states = [...changed, ...Object.values(update?.files ?? {})];
+  const files = states.filter((state) => state?.kind === "file");
   const common = [
     "stored" in event && event.stored ? [event.stored] : undefined,
     update?.inputs,
-    states.flatMap((state) => (state?.kind === "file" && state.text === undefined ? state : [])),
+    files.filter(({ text, withheld }) => text === undefined && !withheld),
+    files.flatMap(({ starred }) => (starred ? { hash: starred } : [])),
   ];
   switch (event.type) {
     case "run_started":

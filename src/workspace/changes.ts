@@ -17,8 +17,6 @@ export const changeOf = (path: string, before?: FileState, after?: FileState): F
   ...(after && { after }),
 });
 
-export const statesIn = ({ before, after, overwritten }: FileChange) => [before, after, overwritten];
-
 /** One change for each path, from changes in the order of time. What someone else did in between makes a conflict. */
 export function mergeChanges(changes: FileChange[]): FileChange[] {
   const merged = new Map<string, FileChange>();

@@ -16,7 +16,7 @@ async function textOf(state: FileState | undefined, files: FileStore): Promise<s
   if (state?.kind === "link") return `link to ${state.target}\n`;
   if (state?.kind !== "file") return "";
   if (state.size > MOST_BYTES_COMPARED) return undefined;
-  const data = await contentOf(state, files).catch(() => undefined);
+  const data = await contentOf({ ...state, hash: state.starred ?? state.hash }, files).catch(() => undefined);
   return data && isUtf8(data) && !data.includes(0) ? data.toString() : undefined;
 }
 

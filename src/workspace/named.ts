@@ -93,9 +93,9 @@ export function openNamedWorkspace(given: NamedOptions): Workspace {
       run.stopWatching ??= watchCommands(run);
       return recorder.track(work, () => reports.push(...protection.setAside()));
     },
-    async capture() {
+    async capture({ secrets = [] } = {}) {
       if (recorder.mayHaveWorked) reports.push(...protection.setAside());
-      const changes = await recorder.capture(lastEventAt);
+      const changes = await recorder.capture(lastEventAt, secrets);
       captured = true;
       return changes;
     },

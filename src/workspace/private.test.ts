@@ -96,6 +96,17 @@ describe("a private workspace", () => {
     });
   });
 
+  it("stars a secret in a name or a link, and leaves a word that only holds a short one", async () => {
+    const { base, files } = scratch();
+    const workspace = openPrivateWorkspace({ root: join(base, "w"), files, state: {} });
+    await workspace.write("product-hunter222", "product in prod");
+    symlinkSync("hunter222", join(base, "w/link"));
+    expect((await workspace.capture({ secrets: ["hunter222", "prod"] }))?.changes).toMatchObject([
+      { path: "link", after: { target: "*********" } },
+      { path: "product-*********", after: { text: "product in ****" } },
+    ]);
+  });
+
   it("follows no link out, and takes no path out from its state", async () => {
     const { base, files, folder } = scratch({ "outside.txt": "mine" });
     const state = { out: { kind: "link", target: folder } } as const;

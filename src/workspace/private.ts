@@ -4,12 +4,11 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { SkillwinchError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
-import { formsOfSecret } from "../base/masking.ts";
 import { unlessFailing } from "../base/unless-failing.ts";
-import type { FileState, WorkspaceChanges } from "../journal/agent-events.ts";
+import type { FileChange, FileState, WorkspaceChanges } from "../journal/agent-events.ts";
 import type { FileStore } from "../journal/store.ts";
 import { wayTo } from "./changes.ts";
-import { create, MOST_BYTES_IN_MEMORY, type RegularFile } from "./contents.ts";
+import { create, MOST_BYTES_IN_MEMORY, type RegularFile, starSecrets } from "./contents.ts";
 import { pathFrom, readIn, readRegularFile, writeIn } from "./files.ts";
 import { inTurn } from "./in-turn.ts";
 import { isCache, isEnvName } from "./left-out.ts";
@@ -41,17 +40,18 @@ function stateOf(data: Buffer, mode: number): RegularFile {
   };
 }
 
-function starSecrets(data: Buffer, secrets: string[]): void {
-  const places = secrets
-    .filter(Boolean)
-    .flatMap(formsOfSecret)
-    .flatMap((form) => {
-      const found: [number, number][] = [];
-      for (let at = data.indexOf(form); at >= 0; at = data.indexOf(form, at + 1))
-        found.push([at, at + Buffer.byteLength(form)]);
-      return found;
-    });
-  for (const [start, end] of places) data.fill("*", start, end);
+/** A download is often saved under the end of its address, where a token may stand. */
+function withNamesStarred(change: FileChange, secrets: string[]): FileChange {
+  const starred = (name: string): string => {
+    const bytes = Buffer.from(name);
+    return starSecrets(bytes, secrets) ? bytes.toString() : name;
+  };
+  const masked = { ...change, path: starred(change.path) };
+  for (const side of ["before", "after"] as const) {
+    const state = change[side];
+    if (state?.kind === "link") masked[side] = { ...state, target: starred(state.target) };
+  }
+  return masked;
 }
 
 /** A command may have left folders that can't be written to, such as Go's module cache. */
@@ -179,7 +179,8 @@ export function openPrivateWorkspace({
     const [leftBefore, leftOut] = [new Set(leftOutOf(tree)), leftOutOf(scan.tree)];
     tree = scan.tree;
     if (scan.changes.length === 0 && leftOut.every((path) => leftBefore.has(path))) return undefined;
-    return { changes: scan.changes, ...(leftOut.length > 0 && { left_out: leftOut }) };
+    const changes = scan.changes.map((change) => withNamesStarred(change, secrets));
+    return { changes, ...(leftOut.length > 0 && { left_out: leftOut }) };
   }
 
   const prepare = () => {

@@ -2,9 +2,10 @@
 // so that what anybody else changes in between isn't taken for the run's.
 import * as fs from "node:fs";
 import { unlessFailing } from "../base/unless-failing.ts";
-import type { FileChange, FileState, GitChange, WorkspaceChanges } from "../journal/agent-events.ts";
+import type { FileChange, GitChange, WorkspaceChanges } from "../journal/agent-events.ts";
 import type { FileStore } from "../journal/store.ts";
-import { isSameState, mergeChanges, statesIn } from "./changes.ts";
+import { isSameState, mergeChanges } from "./changes.ts";
+import { starSecrets } from "./contents.ts";
 import {
   mergeGitChanges,
   type Repositories,
@@ -17,7 +18,7 @@ import { OpenWork } from "./open-work.ts";
 import { envLinkTargets } from "./protected.ts";
 import { type Recorded, recover } from "./recovery.ts";
 import { loadTree, packTree, Snapshots } from "./snapshots.ts";
-import { leftOutOf, scanFolder, type Tree } from "./tree.ts";
+import { leftOutOf, markUnread, scanFolder, type Tree } from "./tree.ts";
 import { setAsideLeftBy } from "./unchecked.ts";
 import { writeWhole } from "./whole-files.ts";
 
@@ -55,6 +56,8 @@ export class Recorder {
   readonly #leftOut = new Set<string>();
   /** Every change that was seen, whoever made it. */
   #seen: FileChange[] = [];
+  /** The hashes of the contents that the run left with a secret in them. */
+  readonly #withheld = new Set<string>();
 
   constructor(options: RecorderOptions) {
     this.#options = options;
@@ -124,7 +127,7 @@ export class Recorder {
   }
 
   /** A step that never started gets only what a killed process left. */
-  capture(lastEventAt: number): Promise<WorkspaceChanges | undefined> {
+  capture(lastEventAt: number, secrets: string[]): Promise<WorkspaceChanges | undefined> {
     return this.#oneAtATime.run(async () => {
       await this.#recover(lastEventAt);
       // A change that somebody has made on top of the run's is known as a conflict from here on.
@@ -135,7 +138,7 @@ export class Recorder {
         const isOvertaken = now.has(change.path) && !isSameState(now.get(change.path), change.after);
         return isOvertaken ? { ...change, conflict: true } : change;
       });
-      const [changes, git] = [await this.#publish(merged), mergeGitChanges(this.#own.git)];
+      const [changes, git] = [await this.#publish(merged, secrets), mergeGitChanges(this.#own.git)];
       this.#own = { changes: [], git: [] };
       const left_out = [...new Set([...this.#leftOut, ...leftOutOf(this.#tree ?? new Map())])].sort();
       if (changes.length + git.length + left_out.length === 0) return undefined;
@@ -146,9 +149,11 @@ export class Recorder {
 
   /** Call it once all that was captured is in the journal. */
   discard(): void {
+    if (this.#tree) markUnread(this.#tree, this.#withheld);
     if (this.#tree) writeWhole(this.#snapshots.index, packTree(this.#tree));
     this.work.remove();
     if (this.#tree) this.#snapshots.dropReplaced(this.#seen, this.#tree);
+    this.#snapshots.drop(this.#withheld);
   }
 
   /** The changes of a process that was killed, or is still at work, which aren't in the journal. */
@@ -210,17 +215,32 @@ export class Recorder {
   }
 
   /** Puts each change's contents in the file store. One whose earlier content is lost or damaged can't be undone. */
-  async #publish(changes: FileChange[]): Promise<FileChange[]> {
-    const store = async (state: FileState | undefined) => {
-      if (state?.kind !== "file") return true;
-      const path = this.#snapshots.objectOf(state.hash);
-      return fs.existsSync(path) && (await this.#options.files.add({ path })).hash === state.hash;
+  async #publish(changes: FileChange[], secrets: string[] = []): Promise<FileChange[]> {
+    const { files } = this.#options;
+    const publish = async (change: FileChange): Promise<FileChange> => {
+      const published = { ...change };
+      for (const side of ["before", "after", "overwritten"] as const) {
+        const state = change[side];
+        if (state?.kind !== "file") continue;
+        const path = this.#snapshots.objectOf(state.hash);
+        if (!fs.existsSync(path)) {
+          published.conflict = true;
+          continue;
+        }
+        const data = secrets.length > 0 ? await fs.promises.readFile(path) : undefined;
+        const starred = data && starSecrets(data, secrets) ? (await files.add({ data })).hash : undefined;
+        // Undo never puts back what the run left, so that needn't be stored with its secret.
+        if (starred && side === "after") {
+          published.after = { ...state, starred, withheld: true };
+          this.#withheld.add(state.hash);
+          continue;
+        }
+        if (starred) published[side] = { ...state, starred };
+        if ((await files.add({ path })).hash !== state.hash) published.conflict = true;
+      }
+      return published;
     };
     const limit = inTurn(FILES_AT_ONCE);
-    const publish = async (change: FileChange): Promise<FileChange> => {
-      const stored = await Promise.all(statesIn(change).map(store));
-      return stored.every(Boolean) ? change : { ...change, conflict: true };
-    };
     return Promise.all(changes.map((change) => limit.run(() => publish(change))));
   }
 }

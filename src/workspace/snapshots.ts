@@ -118,13 +118,19 @@ export class Snapshots {
   /** Drops the contents that these changes replaced, unless the packed tree or another run may still need them. */
   dropReplaced(changes: FileChange[], saved: Tree): void {
     const unused = new Set(changes.flatMap(({ before }) => (before?.kind === "file" ? [before.hash] : [])));
-    if (unused.size === 0 || namesIn(join(this.#base, "open")).length > 0) return;
+    if (unused.size === 0) return;
     for (const { states } of saved.values()) {
       const text = states as string;
       for (let at = text.indexOf('"hash":"'); at >= 0; at = text.indexOf('"hash":"', at + 72))
         unused.delete(text.slice(at + 8, at + 72));
     }
-    for (const hash of unused) fs.rmSync(this.objectOf(hash), { force: true });
+    this.drop(unused);
+  }
+
+  /** Drops contents that the index doesn't rely on, unless another run is at work and may need them. */
+  drop(hashes: Set<string>): void {
+    if (hashes.size === 0 || namesIn(join(this.#base, "open")).length > 0) return;
+    for (const hash of hashes) fs.rmSync(this.objectOf(hash), { force: true });
   }
 }
 

@@ -62,6 +62,14 @@ export function statesOf(listing: Listing | undefined): Recorded[] {
   return typeof states === "string" ? JSON.parse(states) : states;
 }
 
+/** Makes the next scan read the files with these contents again. */
+export function markUnread(tree: Tree, hashes: Set<string>): void {
+  if (hashes.size === 0) return;
+  for (const listing of tree.values())
+    for (const [at, state] of statesOf(listing).entries())
+      if (state?.kind === "file" && hashes.has(state.hash)) listing.stamps[at * 4] = Number.NaN;
+}
+
 export function leftOutOf(tree: Tree): string[] {
   return [...tree].flatMap(([folder, { leftOut }]) => leftOut.map((name) => childOf(folder, name))).sort();
 }

@@ -21,7 +21,7 @@ export interface Workspace {
   write(path: string, data: Uint8Array | string): Promise<void>;
   /**
    * What has changed since the last capture, with the contents stored. `paths` says that nothing else can have
-   * changed. A secret's bytes are stored as stars where the workspace is private.
+   * changed. A secret's bytes are stored as stars, except in what undo must put back in the user's folder.
    */
   capture(options?: { paths?: string[]; secrets?: string[] }): Promise<WorkspaceChanges | undefined>;
   /**

@@ -75,7 +75,10 @@ export async function undoOnDisk(
     const copy = join(keepIn, kind, path);
     fs.mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
     fs.rmSync(copy, { force: true });
-    await create(copy, { ...state, mode: state.mode | 0o600 }, files);
+    const mode = state.mode | 0o600;
+    // The store lacks what was withheld, but that is still in the folder.
+    if (state.withheld) fs.writeFileSync(copy, fs.readFileSync(join(root, path)), { mode });
+    else await create(copy, { ...state, mode }, files);
     hasKept = true;
   }
 

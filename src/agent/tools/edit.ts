@@ -2,6 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { SkillwinchError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
+import { secretsInFile } from "../../call/secrets.ts";
 import { toolAction } from "../../journal/approval-action.ts";
 import { consentTo } from "../waits.ts";
 import { rulingOnWrite } from "./allowed-tools.ts";
@@ -30,9 +31,21 @@ async function save({ session }: ToolContext, path: string, text: string, said: 
   return { text: said, update: { workspace: await session.capturePrivate([path]) } };
 }
 
+/** The model was shown a label in the place of a secret, and writing that back would erase the real value. */
+async function refuseErasingSecret({ session }: ToolContext, path: string, text: string): Promise<void> {
+  const labelled = new Map([...session.secrets].filter(([, label]) => text.includes(label)));
+  const found = labelled.size > 0 ? await session.workspace.read(path) : undefined;
+  const [label] = found && "data" in found ? secretsInFile(found.data, labelled) : [];
+  if (label)
+    throw new Error(
+      `${label} only stands for the real value in ${path}, which this would erase. Use edit_file on the other parts.`,
+    );
+}
+
 export const writeFile: BuiltIn = async (input, context) => {
   const path = admitWrite(input, context);
   await context.session.workspace.prepare();
+  await refuseErasingSecret(context, path, String(input.content));
   await context.start(path);
   return save(context, path, String(input.content), `Wrote ${path}`);
 };

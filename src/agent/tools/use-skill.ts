@@ -5,6 +5,7 @@ import { errorOf, SkillwinchError } from "../../base/errors.ts";
 import { asText, cloneJson, type JsonObject, mapStrings, objectAt, stringifyJson } from "../../base/json.ts";
 import { coerce, listIssues, mapPaths, validate } from "../../base/schema.ts";
 import { StepPaused } from "../../call/outcome.ts";
+import { secretsInFile } from "../../call/secrets.ts";
 import { loadStored, locateStored } from "../../journal/stored-values.ts";
 import type { RunLibrary } from "../../library/run-library.ts";
 import { estimateTokens } from "../../model/tokens.ts";
@@ -126,6 +127,12 @@ async function planChild(
   for (const path of paths) {
     const found = await readAnywhere(session, path);
     if (!found || !("data" in found)) continue;
+    // The copy is stored, and the child's result isn't masked for a secret that isn't its own.
+    const [secret] = secretsInFile(found.data, session.secrets);
+    if (secret) {
+      const message = `${path} holds ${secret}, so it can't be given to ${skill.name}. Give it a copy without that value.`;
+      throw new SkillwinchError("SKILL_PERMISSION_DENIED", message);
+    }
     const stored = await session.host.resources.store.files.add({ data: found.data });
     files.set(path, { name: posix.basename(path), path: inWorkspace(session, path) ?? path, ...stored });
   }

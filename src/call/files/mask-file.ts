@@ -1,11 +1,8 @@
 import { createReadStream } from "node:fs";
 import { chmod, open } from "node:fs/promises";
+import { SHORTEST_IN_BINARY, secretPattern } from "../../base/masking.ts";
 import type { FileStore } from "../../journal/store.ts";
-import { secretPattern } from "../secrets.ts";
 import { HostFolders } from "./host-folders.ts";
-
-/** Fewer bytes than this turn up by chance in any large binary file, which stars would damage. */
-const SHORTEST_IN_BINARY = 4;
 
 /** Where any of the secrets stands in a file, as pairs of offset and length. */
 async function placesOf(secrets: string[], path: string): Promise<[number, number][]> {
