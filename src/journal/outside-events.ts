@@ -11,6 +11,7 @@ import type { ValueStore } from "./store.ts";
 const EVENTS = "events";
 const UNSETTLED = "unsettled-events";
 const LISTENERS = "listeners";
+const PAGE = 50;
 /** How long an early event is kept, and an idempotency key remembered. */
 export const EVENT_KEPT_MS = 7 * 86_400_000;
 
@@ -39,6 +40,8 @@ export interface OutsideEvent extends Topic {
   taker?: string;
   /** Every run that it had to reach at its arrival has ended or waits again. */
   dispatched?: true;
+  /** Nothing is left of it but its id, and no step gets it. */
+  erased?: true;
 }
 
 const prefixOf = ({ tenant, event, key }: Topic): string =>
@@ -96,10 +99,36 @@ export async function forgetEvent(values: ValueStore, event: OutsideEvent): Prom
   await expire(values, EVENTS, event.id);
 }
 
+/** The runs that an event was for, or that it started. */
+export function runsOf({ starts, audience, taker }: OutsideEvent): string[] {
+  const steps = [...audience, taker ?? []].flat();
+  return [...Object.values(starts), ...steps.map((name) => name.split(" ", 1)[0] as string)];
+}
+
+/** Read in pages, since each may have a large payload. */
+export async function* keptEvents(values: ValueStore): AsyncGenerator<OutsideEvent> {
+  for (let after: string | undefined = ""; after !== undefined; ) {
+    const from: string = after;
+    // An id is hexadecimal, so all come before "g".
+    const listed = await values.list(EVENTS, "", { after: from, before: "g", limit: PAGE });
+    const page = listed.filter(({ key }) => key > from);
+    for (const { value } of page) if (value) yield value as unknown as OutsideEvent;
+    after = page.at(-1)?.key;
+  }
+}
+
+/** Leaves only what tells a repeated delivery. `fromDisk` takes a sync, and clears SQLite's log of it too. */
+export async function eraseEvent(values: ValueStore, event: OutsideEvent, { fromDisk = false } = {}) {
+  const { id, at, event: name } = event;
+  const stub = { id, at, event: name, data: null, audience: [], starts: {}, dispatched: true, erased: true };
+  await values.update(EVENTS, id, (old) => (old ? stub : null));
+  await (fromDisk ? values.delete(UNSETTLED, placeOf(event)) : expire(values, UNSETTLED, placeOf(event)));
+}
+
 async function* unsettled(values: ValueStore, topic: Topic): AsyncGenerator<OutsideEvent> {
   for (const { value } of await values.list(UNSETTLED, prefixOf(topic))) {
     const event = await findEvent(values, String(value));
-    if (event) yield event;
+    if (event && !event.erased) yield event;
   }
 }
 

@@ -1,9 +1,10 @@
-// Deletes runs together with what lies outside the store: uploads' holds, outputs and skills' copies.
+// Deletes runs together with what lies outside the store: uploads' holds, outside events, outputs and skills' copies.
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { releaseUploads } from "../access/uploads.ts";
 import { InputError } from "../base/errors.ts";
 import { folderName } from "../call/files/paths.ts";
+import { eraseEvent, keptEvents, listenersOf, type OutsideEvent, runsOf } from "../journal/outside-events.ts";
 import { isPostgres } from "../journal/postgres/store.ts";
 import { filesNamedIn, pinsNamedIn } from "../journal/rows.ts";
 import { forgetValuesOf } from "../journal/run-values.ts";
@@ -41,6 +42,32 @@ async function removeOldCopies(
   await removeCopies(join(home, "out"), before, kept);
 }
 
+/** Erases the events that deleted runs got, and by age those that no run got. Tells whether there were any. */
+async function eraseEvents(
+  { store, values }: Runtime,
+  which: Deletion,
+  deleted: Set<string>,
+): Promise<boolean> {
+  const isOld = ({ at, tenant = "" }: OutsideEvent) =>
+    "endedBefore" in which && at < which.endedBefore && !which.user && (which.tenant ?? tenant) === tenant;
+  let erased = false;
+  for await (const event of keptEvents(values)) {
+    const runs = runsOf(event);
+    const isLeft = runs.length > 0 ? runs.some((runId) => deleted.has(runId)) : !event.erased && isOld(event);
+    if (!isLeft || !(await hasArrived(store, event, deleted))) continue;
+    await eraseEvent(values, event);
+    erased = true;
+  }
+  return erased;
+}
+
+/** Whether no run that remains is still to be given the event. */
+async function hasArrived(store: Store, event: OutsideEvent, deleted: Set<string>): Promise<boolean> {
+  const remaining = runsOf(event).filter((runId) => !deleted.has(runId));
+  if (!event.dispatched) return remaining.length === 0 && runsOf(event).length > 0;
+  return !(await listenersOf(store.values, event)).some(({ runId }) => remaining.includes(runId));
+}
+
 async function deleteWithOutputs({ store, settings }: Runtime, which: Deletion): ReturnType<Store["delete"]> {
   const deleted = await store.delete(which);
   for (const runId of deleted.runs)
@@ -57,8 +84,9 @@ export async function deleteRuns(runtime: Runtime, which: Deletion): ReturnType<
   if ("runId" in which && deleted.runs.length === 0)
     throw new InputError("RUN_NOT_ENDED", `Run ${which.runId} is running. Cancel it first.`);
   if ("endedBefore" in which) await removeOldCopies(runtime, which.endedBefore);
-  // This write needs room, so it comes after the deletion. The files that it frees then take a second one.
-  if (!(await release())) return deleted;
+  // These writes need room, so they come after the deletion. What they free then takes a second one.
+  const freed = [await release(), await eraseEvents(runtime, which, new Set(deleted.runs))];
+  if (!freed.includes(true)) return deleted;
   const more = await deleteWithOutputs(runtime, which);
   return { runs: [...deleted.runs, ...more.runs], files: deleted.files + more.files };
 }

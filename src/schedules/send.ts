@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../base/errors.ts";
 import { hashJson } from "../base/hash.ts";
 import { isObject, type Json, type JsonObject, stringifyJson } from "../base/json.ts";
+import { keysIn } from "../base/key-formats.ts";
 import { tenantOf } from "../base/owner.ts";
 import { listIssues } from "../base/schema.ts";
 import { addJob } from "../journal/agenda.ts";
@@ -11,6 +12,7 @@ import {
   amendEvent,
   dropListener,
   EVENT_KEPT_MS,
+  eraseEvent,
   findEvent,
   keepEvent,
   listenersOf,
@@ -18,6 +20,7 @@ import {
   type OutsideEvent,
   offerEvent,
   payloadIssues,
+  runsOf,
   type Topic,
 } from "../journal/outside-events.ts";
 import { type RunRecord, recordOf } from "../journal/record.ts";
@@ -130,8 +133,8 @@ export async function dispatch(
   await offerEvent(values, event);
   const runIds = new Set((await listenersOf(values, event)).map(({ runId }) => runId));
   // A run that got the event, and whose process then died, is no listener any more.
-  for (const [runId = ""] of [...event.audience, event.taker ?? ""].map((name) => name.split(" ", 1)))
-    if (runId && (await store.summary(runId))?.status === "running") runIds.add(runId);
+  for (const runId of runsOf({ ...event, starts: {} }))
+    if ((await store.summary(runId))?.status === "running") runIds.add(runId);
   const work: Work<Woken>[] = [...runIds].map((runId) => () => wakeSoon(runtime, runId, waits));
   const starts = Object.keys(event.starts).length > 0 ? await startedBy(runtime, event) : [];
   for (const { workflow, on_event } of starts) {
@@ -142,7 +145,10 @@ export async function dispatch(
       work.push(() => startOnce(runtime, workflow.name, event.data as JsonObject, { ...caller, runId }));
   }
   const woken = await inBatches(work);
-  if (!woken.includes("busy")) await amendEvent(values, event.id, { dispatched: true });
+  if (woken.includes("busy")) return woken;
+  // The runs that it started keep an API key for as long as they need it, and nothing else may keep it longer.
+  if (starts.length > 0 && keysIn(event.data).size > 0) await eraseEvent(values, event, { fromDisk: true });
+  else await amendEvent(values, event.id, { dispatched: true });
   return woken;
 }
 
