@@ -9,6 +9,7 @@ export const LAZY_LIBRARIES = [
   "chrono-node/zh/hans",
   "croner",
   "decimal.js",
+  "dotenv",
   "jsep",
   "jsonrepair",
   "liquidjs",

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
 import { InputError, messageOf } from "../base/errors.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
+import { loadLibrary } from "../base/libraries.ts";
 import { MAX_SOURCE_BYTES } from "../skill/source-files.ts";
 import { loadBounded } from "../skill/yaml.ts";
 
@@ -27,7 +27,8 @@ function readIfPresent(path: string): string | undefined {
 
 export function readDotEnv(projectDir: string): Record<string, string> {
   const source = readIfPresent(join(projectDir, ".env"));
-  return source ? (parseEnv(source) as Record<string, string>) : {};
+  // Node.js's own `parseEnv` loses the variable after a line that has no `=`.
+  return source ? loadLibrary<typeof import("dotenv")>("dotenv").parse(source) : {};
 }
 
 export function readSettingsFile(projectDir: string): JsonObject {
@@ -41,5 +42,8 @@ export function readSettingsFile(projectDir: string): JsonObject {
     throw settingsError(`${SETTINGS_FILE} is not valid YAML: ${messageOf(error).split("\n")[0]}`);
   }
   if (!isObject(document)) throw settingsError(`${SETTINGS_FILE} must hold "key: value" lines.`);
+  // As a number, the user 007 would become 7. A setting that is a number is read from text too.
+  for (const [, key = "", digits = ""] of source.matchAll(/^(\w+): *([\d.]+) *(?:#.*)?$/gm))
+    if (typeof document[key] === "number") document[key] = digits;
   return document;
 }

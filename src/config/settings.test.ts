@@ -67,3 +67,13 @@ test.each([
   expect(attempt).toThrow(words);
   expect(attempt).toThrow(/^[^\n]+$/);
 });
+
+test("a stray line or an open quote in .env takes no other variable with it", () => {
+  const { env } = read({ ".env": 'My keys\nA=1\nB="open\nC=3\nD="4"\n' });
+  expect(env).toMatchObject({ A: "1", C: "3", D: "4" });
+});
+
+test("a name that looks like a number keeps its spelling", () => {
+  const settings = read({ "skillwinch.yaml": "user: 007\ntenant: 1.10 # ours\nmax_replans: 2\n" });
+  expect(settings).toMatchObject({ user: "007", tenant: "1.10", maxReplans: 2 });
+});
