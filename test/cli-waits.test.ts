@@ -49,3 +49,15 @@ test("the commands printed for a question and an approval work, and not for a la
     stderr: expect.stringContaining("closed"),
   });
 });
+
+test("the printed commands name an approver where one is needed, and the project for a grant", async () => {
+  const { dir } = sampleProject({
+    ...codeSkill("pay", { approval: "other" }, "return {};"),
+    ".agents/skills/peek/skill.yaml": "name: peek\ndescription: Peeks.\npermissions: { env: [PIN] }",
+    ".agents/skills/peek/main.js": "export function run() { throw new Error('No PIN'); }",
+  });
+  const [approve = []] = printed(await skillwinch(dir, ["call", "pay", "--user", "ann"]), "approve");
+  expect((await skillwinch(dir, approve)).status).toBe(0);
+  const { stderr } = await skillwinch(`${dir}/skills`, ["call", "peek", "--project", ".."]);
+  expect(stderr).toContain("skillwinch grant peek --project ..");
+});

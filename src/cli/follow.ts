@@ -6,7 +6,7 @@ import type { Run } from "../journal/run.ts";
 import type { CallResult, Watch } from "../runs/api.ts";
 import type { FileRef } from "../skill/result.ts";
 import type { Invocation } from "./invocation.ts";
-import { offerGrant, offerGrantsAfter } from "./offer-grant.ts";
+import { noteGrantCommand, offerGrant, offerGrantsAfter } from "./offer-grant.ts";
 import { EXIT, note, oneLine, print, printJson, readsBothStreams, report } from "./output.ts";
 import { RunDisplay } from "./progress.ts";
 import { dataText, planText } from "./show/run.ts";
@@ -128,6 +128,7 @@ export async function followCall(cli: Invocation, skill: string, start: Start<Ca
     noteCancelled(cli, result.run_id);
   } else {
     note(`error: ${oneLine(result.error.message, 1000)}`);
+    if (result.error.details.ungranted) noteGrantCommand(cli, result.skill);
     cli.status = EXIT.failed;
   }
 }

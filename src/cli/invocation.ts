@@ -70,8 +70,8 @@ export class Invocation {
   }
 
   /** A command to type next, with the flags that make it see the same project. */
-  command(words: string): string {
-    const { json: _json, baseUrl, ...rest } = this.flags;
+  command(words: string, instead: GlobalFlags = {}): string {
+    const { json: _json, baseUrl, ...rest } = { ...this.flags, ...instead };
     const flags = Object.entries({ ...rest, "base-url": baseUrl }).flatMap(([name, values]) =>
       [values].flat().flatMap((value) => (typeof value === "string" ? `--${name} ${shellWord(value)}` : [])),
     );

@@ -104,7 +104,10 @@ export async function leaveWaiting(cli: Invocation, run: WaitingRun): Promise<vo
   const offer = (wait: Wait, commands: string[]): void => {
     note("Next:");
     const named = isUnattended(wait) ? "" : ` --wait ${wait.id}`;
-    for (const words of commands) note(`  ${cli.command(words + named)}`);
+    for (const words of commands) {
+      const needsOther = "by_other" in wait && words.startsWith("approve ");
+      note(`  ${cli.command(words + named, needsOther ? { user: "APPROVER" } : {})}`);
+    }
   };
   note(`Run ${runId} is waiting.`);
   const values = waiting.filter((wait) => wait.reason === "input").filter((wait) => !isAgentQuestion(wait));
