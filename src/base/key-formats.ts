@@ -32,12 +32,12 @@ const ANY_KEY = new RegExp(
   "g",
 );
 
-/** The keys in every string of a value. */
+/** The keys in every string of a value, the names of its fields included. */
 export function keysIn(value: unknown, found = new Set<string>()): Set<string> {
   if (typeof value === "string") {
     for (const [whole, ...groups] of value.matchAll(ANY_KEY)) found.add(groups.find(Boolean) ?? whole);
   } else if (typeof value === "object" && value !== null) {
-    for (const item of Object.values(value)) keysIn(item, found);
+    for (const item of Array.isArray(value) ? value : Object.entries(value).flat()) keysIn(item, found);
   }
   return found;
 }

@@ -1,8 +1,7 @@
-import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { counted, openInstance, planOf, takes } from "../../test/support/instance.ts";
+import { storedBytes } from "../../test/support/stored-bytes.ts";
 import { keysIn } from "../base/key-formats.ts";
 import { RunKeys } from "../journal/keys/run-keys.ts";
 import { scriptedModel } from "../testing.ts";
@@ -10,14 +9,6 @@ import { scriptedModel } from "../testing.ts";
 const BODY = "Zq7".repeat(12);
 const KEY = `sk-proj-${BODY}`;
 const LABEL = /\[secret key [0-9a-f]{12}\]/;
-
-/** Reads in another process, since closing a database's file in this one would drop its locks. */
-function storedBytes(home: string): string {
-  const files = readdirSync(home, { recursive: true, withFileTypes: true }).filter((each) => each.isFile());
-  const paths = files.map(({ parentPath, name }) => join(parentPath, name));
-  const print = "for (const path of process.argv.slice(1)) process.stdout.write(fs.readFileSync(path))";
-  return execFileSync(process.execPath, ["-e", print, ...paths], { encoding: "latin1", maxBuffer: 1 << 28 });
-}
 
 const deploy = (more: object = {}) =>
   counted({
@@ -124,4 +115,13 @@ test("a skill reads the key in pasted material, which is stored without it", asy
   const run = await winch.ask(`/lint these:\n${"some setting = its value\n".repeat(60)}key = ${KEY}`);
   expect(run.steps).toMatchObject([{ data: { found: true } }]);
   expect(storedBytes(winch.settings.home).match(/.{0,40}Zq7Zq7/g)).toBeNull();
+});
+
+test("a key is kept out of the store when it is a field's name, or in a request's instructions", async () => {
+  const { skill, calls } = deploy({ input_schema: undefined });
+  const winch = openInstance({ define: [skill] });
+  await winch.call("deploy", { [KEY]: "staging" });
+  await winch.call("deploy", {}, { instructions: `Use ${KEY}.` });
+  expect(calls).toEqual([{ [KEY]: "staging" }, {}]);
+  expect(storedBytes(winch.settings.home)).not.toContain(BODY);
 });

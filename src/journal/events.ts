@@ -37,6 +37,8 @@ export interface RunStart {
   trusted_values?: string[];
   /** The application's system prompt, for every call whose words the user reads. */
   instructions?: string;
+  /** The hash of the part of them that came with the request, and not from the settings. */
+  own_instructions?: string;
   /** The name of the model that the caller chose for this run. */
   model?: string;
   /** What is remembered of the user. Present when an agent may remember more. */

@@ -20,6 +20,7 @@ import { resume, supersede } from "./resume.ts";
 import type { Runtime } from "./runtime.ts";
 import { jsonInput, startRun } from "./starting.ts";
 import { agentIsWorking, sendToAgent } from "./steering.ts";
+import { lineUp } from "./thread-order.ts";
 
 const MAX_REQUEST_CHARACTERS = 2_000_000;
 const MAX_TURNS = 20;
@@ -109,6 +110,23 @@ function checkOutput(model: unknown, given: JsonSchema): JsonSchema {
 
 export async function ask(runtime: Runtime, request: string, options: AskOptions): Promise<RunRecord> {
   checkRequest(request);
+  if (!options.thread) return takeTurn(runtime, request, options, () => {});
+  const { user, tenant } = ownerOf(options, runtime.settings);
+  const begun = await lineUp(runtime, JSON.stringify([tenant, user, options.thread]));
+  const onEvent: AskOptions["onEvent"] = (...stored) => {
+    begun();
+    options.onEvent?.(...stored);
+  };
+  return takeTurn(runtime, request, { ...options, onEvent }, begun).finally(begun);
+}
+
+/** `stepAside` lets the thread's next turn begin, while this one only follows another run. */
+async function takeTurn(
+  runtime: Runtime,
+  request: string,
+  options: AskOptions,
+  stepAside: () => void,
+): Promise<RunRecord> {
   const { store, settings } = runtime;
   const { thread, role = settings.role } = options;
   const { user, tenant } = ownerOf(options, settings);
@@ -126,7 +144,9 @@ export async function ask(runtime: Runtime, request: string, options: AskOptions
   const waitId = options.waitId ?? asking?.waits.find(({ reason }) => reason === "input")?.id;
   const agentAsks = asking?.waits.some(isAgentQuestion);
   const command = options.skill ?? commandIn(request);
-  if (continues && agentIsWorking(last, options)) {
+  if (last && !continues) stepAside();
+  if (continues && (await agentIsWorking(runtime, last, options))) {
+    stepAside();
     const isWords =
       command === undefined || (await answersAgent(runtime, request, { ...options, role, tenant }));
     const steered = await sendToAgent(runtime, last, isWords ? request : undefined, options);

@@ -6,6 +6,8 @@ import type { Attachment } from "./api.ts";
 
 export const MAX_ATTACHMENTS = 1000;
 const MAX_PLACE_LENGTH = 1000;
+/** File systems take 255, and a name that is taken gains a number. */
+const MAX_NAME_BYTES = 250;
 
 function isFileName(name: string): boolean {
   return /^[^\p{Cc}]{1,200}$/u.test(name) && !/^\.+$/.test(name);
@@ -21,6 +23,8 @@ async function storeOne(
     return storePath(attachment, files);
   }
   const name = basename(attachment.name.replaceAll("\\", "/"));
+  if (Buffer.byteLength(name) > MAX_NAME_BYTES)
+    throw refuseFile(`${JSON.stringify(name)} is too long for a file name. Shorten it.`);
   if (!isFileName(name)) throw refuseFile(`${JSON.stringify(attachment.name)} is no file name.`);
   if (!("data" in attachment)) return { name, hash: attachment.hash, size: attachment.size };
   const data = typeof attachment.data === "string" ? Buffer.from(attachment.data) : attachment.data;

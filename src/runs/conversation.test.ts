@@ -155,3 +155,29 @@ describe("a message sent while the agent works", () => {
     expect(await inbox()).toEqual([]);
   });
 });
+
+test("turns that arrive before the agent of the one before has begun are all in its conversation", async () => {
+  const model = scriptedModel("Noted.");
+  const winch = openInstance({ model, define: [coach] });
+  await winch.ask("/coach me", { thread });
+  await Promise.all(["I run on Mondays", "I have a bad knee"].map((words) => winch.ask(words, { thread })));
+  await winch.ask("Now the plan", { thread });
+  expect(JSON.stringify(model.requests.at(-1)?.messages)).toMatch(/Mondays.*bad knee.*Now the plan/);
+});
+
+test("a turn that arrives while the one before is being planned reaches that one's agent", async () => {
+  let second: Promise<{ run_id: string }> | undefined;
+  const model = scriptedModel({
+    step: () => "Noted.",
+    async plan() {
+      await new Promise<void>((queued) => {
+        second = winch.ask("In French, please", { thread, onQueued: () => queued() });
+      });
+      return planOf({ id: "a", skill: "coach" });
+    },
+  });
+  const winch = openInstance({ model, define: [coach, brand] });
+  const first = await winch.ask("Help a runner with something in our colours", { thread });
+  expect((await second)?.run_id).toBe(first.run_id);
+  expect(JSON.stringify(model.requests.at(-1)?.messages)).toContain("In French, please");
+});

@@ -29,6 +29,8 @@ describe("a run id", () => {
     ["attachments", { attachments: [{ name: "b.txt", data: "Ann" }] }],
     ["attachments", { attachments: [] }],
     ["context", { context: { n: 2 } }],
+    ["instructions", { instructions: "Answer in French." }],
+    ["model", { model: "openai:other" }],
     ["role", { role: "admin" }],
     ["thread", { thread: "t" }],
     ["history", { history: [{ role: "user", content: "Earlier words" }] }],
@@ -105,4 +107,20 @@ describe("attachments with one name", () => {
     const { steps } = await winch.ask("cat both", { attachments: ["old/r.txt", "r.txt"] });
     expect(steps).toMatchObject([{ data: { text: "old" } }, { data: { text: "new" } }]);
   });
+});
+
+test.each([
+  [{ amounts: [Number.NaN] }, "amounts[0] is NaN"],
+  [{ ids: new Set([1]) }, "ids is an instance of Set"],
+])("input that JSON would change is refused: %o", async (input, words) => {
+  const winch = openInstance({ define: [reader], store: "memory" });
+  await expect(winch.call("reader", input as never)).rejects.toThrow(words);
+  await expect(winch.ask("/reader", { context: input as never })).rejects.toThrow(words);
+});
+
+test("an attachment whose name is too long for a file system is refused at the start", async () => {
+  const attachments = [{ name: `${"报".repeat(100)}.txt`, data: "a" }];
+  await expect(openInstance({ define: [reader] }).ask("/reader", { attachments })).rejects.toThrow(
+    "is too long for a file name",
+  );
 });

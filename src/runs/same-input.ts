@@ -2,7 +2,7 @@
 
 import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
-import { hashChunks } from "../base/hash.ts";
+import { hashChunks, sha256 } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import { keysIn } from "../base/key-formats.ts";
 import { realPathOf } from "../base/paths.ts";
@@ -24,6 +24,10 @@ const hashOnly: Pick<FileStore, "add"> = {
 };
 
 const contents = (files: FileRef[]) => files.map(({ name, hash }) => [name, hash]);
+
+export function ownInstructions({ instructions }: Pick<AskOptions, "instructions">): string | undefined {
+  return instructions ? sha256(String(instructions)) : undefined;
+}
 
 /** Names the parts of the input that differ from those that the run started with. */
 export async function inputDifferences(
@@ -55,6 +59,8 @@ export async function inputDifferences(
       contents(named),
     ],
     context: [start.values, options.context ?? {}],
+    instructions: [start.own_instructions, ownInstructions(options)],
+    model: [start.model, options.model],
     user: [start.user, options.user],
     tenant: [start.tenant, options.tenant],
     role: [start.role, options.role],

@@ -10,11 +10,12 @@ import type { EventBody, EventOf, RunStart } from "../journal/events.ts";
 import { listMemories } from "../journal/memories.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { LANGUAGES } from "../language/detect.ts";
+import { jsonFault } from "../sandbox/worker/json-fault.ts";
 import type { StartOptions } from "./api.ts";
 import { storeAttachments } from "./attachments.ts";
 import { driveOptions, loadRecord, proceedWhenFree, revival } from "./records.ts";
 import type { Runtime } from "./runtime.ts";
-import { type Identity, inputDifferences } from "./same-input.ts";
+import { type Identity, inputDifferences, ownInstructions } from "./same-input.ts";
 import { workspacesOf } from "./workspace-options.ts";
 
 const MAX_INPUT_CHARACTERS = 32_000_000;
@@ -33,6 +34,8 @@ export function jsonInput(value: unknown, what: string): JsonObject {
   if (!isObject(value)) throw new InputError("INPUT_INVALID", `${what} must be a JSON object.`);
   if (!isShallow(value))
     throw new InputError("INPUT_TOO_LARGE", `${what} may be nested up to ${MAX_INPUT_DEPTH} deep.`);
+  const fault = jsonFault(value, "");
+  if (fault) throw new InputError("INPUT_INVALID", `${what} can't be stored: ${fault.replace(/^[. ]/, "")}.`);
   const text = stringifyJson(value);
   if (text.length > MAX_INPUT_CHARACTERS) {
     throw new InputError(
@@ -123,6 +126,7 @@ export async function startRun(
     values,
     trusted_values: trusted.length > 0 ? trusted : undefined,
     instructions,
+    own_instructions: ownInstructions(options),
     model: options.model,
     memories: memories?.map(({ text }) => text),
     ...ownerOf(options, settings),

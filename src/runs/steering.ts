@@ -9,11 +9,27 @@ import { driveOptions, loadRecord, proceedWhenFree, revival } from "./records.ts
 import { cancel } from "./resume.ts";
 import type { Runtime } from "./runtime.ts";
 
-/** Whether the run has an agent step under way that bears on this turn. A rehearsal and a real run never meet. */
-export function agentIsWorking({ status, steps, start }: RunRecord, options: AskOptions): boolean {
+/**
+ * Whether the run has an agent that bears on this turn, or may be about to. Two agents side by side would each go on
+ * from the same conversation, and the thread would lose the work of one. A rehearsal and a real run never meet.
+ */
+export async function agentIsWorking(
+  runtime: Runtime,
+  run: RunRecord,
+  options: AskOptions,
+): Promise<boolean> {
+  const { status, steps, start, plan, pins } = run;
   if (status !== "running" || options.planOnly || Boolean(options.dryRun) !== Boolean(start.dry_run))
     return false;
-  return [...steps.values()].some(({ started, result, stalled }) => started?.agent && !result && !stalled);
+  if ([...steps.values()].some(({ started, result, stalled }) => started?.agent && !result && !stalled))
+    return true;
+  if (start.plan_only || !(start.model ?? runtime.model)) return false;
+  if (!plan) return true;
+  for (const step of plan.steps) {
+    const pin = "skill" in step && !steps.get(step.id)?.started && pins[step.skill];
+    if (pin && (await runtime.library.open(pin)).kind === "instructions") return true;
+  }
+  return false;
 }
 
 /** A message is only words and files. A turn that asks for more, or that may do less than the run, needs its own. */

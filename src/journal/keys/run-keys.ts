@@ -14,14 +14,16 @@ const idOf = (form: string): string => sha256(form).slice(0, 12);
 
 /** The parts of an event that a caller wrote. */
 export function typedIn(event: EventBody): unknown[] {
-  if (event.type === "run_started") return [event.request, event.params, event.values, event.history];
+  if (event.type === "run_started")
+    return [event.request, event.params, event.values, event.history, event.instructions];
   if (event.type === "answered") return [event.reply, event.params];
   return event.type === "step_decided" ? [event.note, event.data] : [];
 }
 
 export function holdsLabel(value: unknown): boolean {
   if (typeof value === "string") return value.includes(LABEL_START);
-  return typeof value === "object" && value !== null && Object.values(value).some(holdsLabel);
+  if (typeof value !== "object" || value === null) return false;
+  return (Array.isArray(value) ? value : Object.entries(value).flat()).some(holdsLabel);
 }
 
 function sharedLength(form: string, text: string, from: number): number {
