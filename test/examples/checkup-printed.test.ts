@@ -102,7 +102,13 @@ PSA 5.0 ng/mL 40-49 yrs: 0-2.5; 70-79 yrs: 0-6.5\n尿素 5.0 mmol/L 20-59岁 3.1
   [
     "a numbered summary",
     "1、【尿酸增高】血尿酸 536 μmol/L\n2、空腹血糖偏高（6.5mmol/L），空腹血糖≥7.0mmol/L时请就诊。\n4、脂肪肝（中度）\n小结：1.肥胖 2.血压增高\nALT 28 U/L 9-50",
-    ["uric_acid 536 high 27.6", "fasting_glucose 6.5 high", "alt 28 normal", "? no_value"],
+    [
+      "uric_acid 536 high 27.6",
+      "fasting_glucose 6.5 high",
+      "alt 28 normal",
+      "? no_value",
+      "? written_finding",
+    ],
   ],
   [
     "the timed samples of a tolerance test",

@@ -82,7 +82,9 @@ export function findingOf(input: Input, report: Report): Finding | undefined {
 /** The lines that may belong to an area, and are unread, out of range or without a range. */
 export function doubtsAbout(mentions: RegExp, report: Report, isCleared: (id: string) => boolean): Words[] {
   // A line with no name, like a page with no text, could be any test.
-  const unread = report.unread.some(({ text }) => !/^[\d\s.*]{0,3}\p{L}/u.test(text) || mentions.test(text));
+  const unread = report.unread.some(
+    ({ text }) => !/^[\d\s.*、]{0,3}\p{L}/u.test(text) || mentions.test(text),
+  );
   const unsettled = Object.entries(report.indicators)
     .filter(([id, { status }]) => status !== "normal" && !(status === "no_range" && isCleared(id)))
     .filter(([, { name, label }]) => mentions.test(name) || mentions.test(label.en))

@@ -101,13 +101,13 @@ export const WEIGHTS = {
 /** Words in a line that may belong to an area. They are loose on purpose: a match only withholds "low". */
 export const MENTIONS: Record<keyof typeof WEIGHTS, RegExp> = {
   cardiovascular:
-    /chol|[HL]DL|lipo|\b(apo|lp\b|TC\b|TG\b|[SD]?BP\b)|trig|pressure|stolic|troponin|BNP|CK-?MB|homocyst|hs-?CRP|[胆膽]固醇|脂|血压|[缩张]压|肌钙|钠肽|半胱/i,
+    /chol|[HL]DL|lipo|\b(apo|lp\b|TC\b|TG\b|[SD]?BP\b)|trig|pressure|stolic|troponin|BNP|CK-?MB|homocyst|hs-?CRP|[胆膽]固醇|脂(?!肪肝)|血压|[缩张]压|肌钙|钠肽|半胱|斑块|动脉|心肌|房颤|carotid|coronary|aortic|atrial/i,
   metabolic:
     /glu|sugar|a1c|glyc|insulin|peptide|uric|urate|trig|\b(UA|TG|BMI|F[BP]G)\b|weight|糖|胰岛|C肽|尿酸|甘油|体重/i,
   liver:
-    /\b(ALT|AST|GGT|AL[PB]|S?G[OP]T|[TDI]BIL|AFP)\b|transaminase|transferase|bili|alk\w* phos|^albumin(?!.*(urin|creat))|hepat|[转轉][氨胺移肽]酶|[胆膽][红紅汁]|碱性磷酸|^(血清)?白蛋白|肝|甲胎/i,
+    /\b(ALT|AST|GGT|AL[PB]|S?G[OP]T|[TDI]BIL|AFP)\b|transaminase|transferase|bili|alk\w* phos|^albumin(?!.*(urin|creat))|hepat|\bhep [A-E]\b|\bH[BC](V|[sec]A[gb])|liver|steatosis|cirrhosis|[转轉][氨胺移肽]酶|[胆膽][红紅汁]|碱性磷酸|^(血清)?白蛋白|肝|甲胎/i,
   kidney:
-    /GFR|glomerul|creat(?!ine)|\b(CREA?|Cr|BUN|U?ACR)\b|urea|cystatin|microalb|(protein|albumin|blood|RBC).*(urin|\bU[AR]\b)|(urin|\bU[AR]\b).*(protein|albumin|blood|RBC)|肌酸?酐|尿素|[肾腎]|胱抑素|微量白蛋白|微球蛋白|尿.*蛋白|^蛋白质|[潜隐]血.*尿|尿[潜隐]血/i,
+    /GFR|kidney|renal|nephr|glomerul|creat(?!ine)|\b(CREA?|Cr|BUN|U?ACR)\b|urea(?! breath)|cystatin|microalb|(protein|albumin|blood|RBC).*(urin|\bU[AR]\b)|(urin|\bU[AR]\b).*(protein|albumin|blood|RBC)|肌酸?酐|尿素(?!呼气)|[肾腎]|胱抑素|微量白蛋白|微球蛋白|尿.*蛋白|^蛋白质|[潜隐]血.*尿|尿[潜隐]血/i,
 };
 
 export const MODERATE_FROM = 1;

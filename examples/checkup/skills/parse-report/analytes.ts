@@ -75,18 +75,18 @@ const TABLE: [string, string, Analyte["units"]?, Analyte["plausible"]?][] = [
   ["urea", "尿素|Urea|尿素氮|血尿素氮|urea nitrogen|BUN", { "mmol/l": 1, "mg/dl": 0.357 }],
   [
     "egfr",
-    "肾小球滤过率|eGFR|估算肾小球滤过率|GFR|estimated GFR|estimated glomerular filtration rate",
+    "肾小球滤过率|eGFR|估算肾小球滤过率|腎絲球過濾率|GFR|estimated GFR|estimated glomerular filtration rate",
     { "ml/min": 1 },
     [1, 250],
   ],
   [
     "alt",
-    "谷丙转氨酶|ALT|alanine transferase|丙氨酸氨基转移酶|丙氨酸转氨酶|丙胺酸轉胺酶|alanine aminotransferase|alanine transaminase|SGPT|GPT",
+    "谷丙转氨酶|ALT|alanine transferase|丙氨酸氨基转移酶|丙氨酸转氨酶|丙胺酸轉胺酶|麩丙酮酸轉胺酶|alanine aminotransferase|alanine transaminase|SGPT|GPT",
     ENZYME,
   ],
   [
     "ast",
-    "谷草转氨酶|AST|天门冬氨酸氨基转移酶|天冬氨酸氨基转移酶|天冬氨酸转氨酶|天門冬胺酸轉胺酶|门冬氨酸氨基转移酶|天门冬氨酸转氨酶|aspartate aminotransferase|aspartate transaminase|SGOT|GOT",
+    "谷草转氨酶|AST|天门冬氨酸氨基转移酶|天冬氨酸氨基转移酶|天冬氨酸转氨酶|天門冬胺酸轉胺酶|麩草醋酸轉胺酶|门冬氨酸氨基转移酶|天门冬氨酸转氨酶|aspartate aminotransferase|aspartate transaminase|SGOT|GOT",
     ENZYME,
   ],
   [

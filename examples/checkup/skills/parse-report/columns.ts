@@ -5,7 +5,8 @@ import type { Cell, Row } from "./types.ts";
 /** The first that matches a header cell wins. */
 const ROLES = {
   previous: /previous|prior|\bprev\b|\blast\b|histor|baseline|上次|前次|上年|去年|既往|历史|往年/i,
-  other: /date|time|method|comment|note|\blab\b|patient|loinc|日期|时间|方法|仪器|备注|意义|姓名/i,
+  date: /^(?!.*(birth|出生)).*(date|time|collected|日期|时间)/i,
+  other: /date|method|comment|note|\blab\b|patient|loinc|日期|方法|仪器|备注|意义|姓名/i,
   low: /^(ref\w* |normal |range )?(low(er)?|min(imum)?)( limit)?$|下限/i,
   high: /^(ref\w* |normal |range )?(high|upper|max(imum)?)( limit)?$|上限/i,
   outside: /^out of range$/i,
@@ -65,7 +66,13 @@ function columnsOf(cells: Cell[]): Column[] | undefined {
     const lead = columns.findIndex((column) => column.role === "name");
     for (const name of names.slice(1))
       for (const column of columns.slice(columns.indexOf(name) - lead)) column.panel++;
-  } else for (const extra of names.slice(1)) extra.role = "code";
+    return columns;
+  }
+  for (const extra of names.slice(1)) extra.role = "code";
+  // Each result may be printed again in other units, with a range of its own.
+  if (results.length === withRole("range").length)
+    for (const role of ["result", "range", "unit"] as const)
+      for (const repeat of results.length > 1 ? withRole(role).slice(1) : []) repeat.role = "other";
   return columns;
 }
 

@@ -13,9 +13,10 @@ const BLOOD =
 /** Nobody measures these in urine, so they end a urine section that no heading closed. */
 const BLOOD_ONLY = /^(hba1c|total_cholesterol|triglycerides|[hl]dl|alt|ast|ggt|platelets)$/;
 const PROSE =
-  /(\b(for|with|the|is|are|of|and|between)\b.*){2}|^with |et al\b|\b(indicates|suggests|[Cc]onsistent with)\b|建议|备注|注:/;
+  /(\b(for|with|the|is|are|of|and|between|as|by|be|been|that|when|should|may)\b.*){2}|^with |et al\b|\b(indicates|suggests|[Cc]onsistent with)\b|建议|备注|注:/;
 /** The year, volume and pages of a paper, or a link, under a result. */
 const CITATION = /\b(19|20)\d\d; ?\d+ ?[(:]|^\(?https?:\S+$/;
+const FORMULA = /^\(|CKD|MDRD|EPI\b|^(?:if|non|by|estimated|calc\w*|rate)\b|公式/i;
 const SPECIMEN = /(?:specimen|sample|标本|样本)(?: type|类型|种类)?\s?:\s?(\S+)/i;
 /** Stars, daggers, China's "HR" for a result that hospitals share, "[1]", a raised letter or number, and the site codes of US labs: "01, 02". */
 const FOOTNOTES =
@@ -34,6 +35,7 @@ function entryOf(fields: Fields, row: number, place: string, text: string): Entr
     result: result.replace(/\s?(\^[\da-z,]+|\[\d\]|[†‡])$/, ""),
     unit,
     flag,
+    day: fields.date,
     range: fields.range || limits,
   };
   if (!result && fields.previous) entry.problem = "no_value";
@@ -46,6 +48,8 @@ function joined(first: string, second: string): string {
 
 /** Whether two lines make one test's name. A word that both lines hold belongs to two tests. */
 function namesOneTest(first: string, second: string): boolean {
+  // Any words may follow eGFR in a name, so only those of a formula continue it.
+  if (analyteOf(first)?.id === "egfr") return FORMULA.test(second);
   return (
     first.toLowerCase() !== second.toLowerCase().replace(/,$/, "") &&
     Boolean(analyteOf(joined(first, second)))
@@ -80,6 +84,7 @@ function unwrap(panel: Entry[]): Entry[] {
       entry.range = (
         other === above ? `${other.range} ${entry.range}` : `${entry.range} ${other.range}`
       ).trim();
+      entry.wrapped = [...(entry.wrapped ?? []), other.place];
       used.add(other);
     };
     if (above) {

@@ -2,7 +2,7 @@ import { type Analyte, analyteOf, siWithoutUnit, toSi, unitKey } from "./analyte
 import { defaultRanges } from "./limits.ts";
 import { type NumberReader, round } from "./numbers.ts";
 import { chooseRange, compare, type Range, rangesIn } from "./ranges.ts";
-import { CRITICAL, isValue, NEGATIVE, POSITIVE, textOf, tokenize } from "./tokens.ts";
+import { CRITICAL, isValue, isWithheld, NEGATIVE, POSITIVE, textOf, tokenize, UNIT } from "./tokens.ts";
 import type { Entry, Indicator, Reason, Status, Subject } from "./types.ts";
 
 export interface Reading {
@@ -19,10 +19,15 @@ const IS_CRITICAL = new RegExp(
   "iu",
 );
 
+const CLOSING_UNIT = new RegExp(`(?<!,) (?=\\w+/)(${UNIT})(?: \\(calc\\))?$`, "iu");
+const UNSETTLED = new Set<Verdict | Reason>(["range_unclear", "range_needs_sex", "bound_unclear"]);
+
 function flagged(text: string): Status | undefined {
   if (/\b(HH?|high)\b|[↑▲高]/i.test(text)) return "high";
   if (/\b(LL?|low)\b|[↓▼低]/i.test(text)) return "low";
-  return /abnormal|^A$|(?<![见无])异常/i.test(text) || IS_CRITICAL.test(text) ? "abnormal" : undefined;
+  return /abnormal|(?<!\S)A(?!\S)|(?<![见无])异常/i.test(text) || IS_CRITICAL.test(text)
+    ? "abnormal"
+    : undefined;
 }
 
 /** The lab's own flags, wherever on the line it put them. */
@@ -33,7 +38,7 @@ function flagsOf({ flag, result, range }: Entry): string {
 export const flaggedCritical = (entry: Entry) => IS_CRITICAL.test(flagsOf(entry));
 
 function identify(
-  { name, code, specimen }: Entry,
+  { name, code, specimen, result }: Entry,
   isNumber: boolean,
   fed: boolean,
 ): { analyte?: Analyte; name: string } {
@@ -44,7 +49,8 @@ function identify(
   const analyte = fed && isNumber && named?.id === "fasting_glucose" ? analyteOf("random glucose") : named;
   const elsewhere = !/serum|plasma|fasting|blood (?!cell)|血清|血浆|空腹|^血/i.test(shown) && specimen;
   // Glucose that is "negative" or "2+" comes from a urine strip, whatever the heading says.
-  const fluid = elsewhere || (analyte?.id === "fasting_glucose" && !isNumber ? "urine" : undefined);
+  const isStrip = !isNumber && !/^(normal|正常)$/i.test(result);
+  const fluid = elsewhere || (analyte?.id === "fasting_glucose" && isStrip ? "urine" : undefined);
   if (!fluid || /^尿(?!酸|素)|urin/i.test(shown))
     return { analyte: isNumber || analyte?.id.startsWith("urine") ? analyte : undefined, name: shown };
   const isChinese = /\p{sc=Han}/u.test(shown);
@@ -96,6 +102,7 @@ export function interpret(entry: Entry, { sex, age, fed }: Subject, read: Number
   if (entry.problem) return entry.problem;
   if (!entry.result) return "no_value";
   const tokens = tokenize(entry.result);
+  if (isWithheld(tokens)) return "no_value";
   const values = tokens.filter(isValue);
   const measures = values.filter(({ kind }) => kind !== "quality");
   const [measure] = measures;
@@ -103,7 +110,8 @@ export function interpret(entry: Entry, { sex, age, fed }: Subject, read: Number
   if (measures.length > 1 || (!measure && saysMore)) return "several_values";
   if (measure && tokens.some(({ kind }) => kind === "word")) return "number_format";
 
-  const unitInName = /[(,] ?([^()]+)\)?$/.exec(entry.name);
+  const printedName = entry.name.replace(CLOSING_UNIT, " ($1)");
+  const unitInName = /[(,] ?([^()]+)\)?$/.exec(printedName);
   const nameUnit = tokenize(unitInName?.[1] ?? "").every(({ kind }) => kind === "unit")
     ? unitInName?.[1]
     : undefined;
@@ -112,7 +120,7 @@ export function interpret(entry: Entry, { sex, age, fed }: Subject, read: Number
   );
   if (new Set(units.map(({ text }) => unitKey(text))).size > 1) return "unit_mismatch";
   let unit = units[0]?.text.trim() ?? entry.unit.replace(/^[-/]+$/, "");
-  const bareName = nameUnit && nameUnit !== "%" ? entry.name.slice(0, unitInName?.index).trim() : entry.name;
+  const bareName = nameUnit && nameUnit !== "%" ? printedName.slice(0, unitInName?.index).trim() : entry.name;
   const { analyte, name } = identify({ ...entry, name: bareName }, Boolean(measure), fed);
   const flag = flagged(flagsOf(entry));
 
@@ -132,10 +140,15 @@ export function interpret(entry: Entry, { sex, age, fed }: Subject, read: Number
       ? chooseRange(entry.range, { sex, age }, read, read(measure.text))
       : undefined;
     const range = fallback ? chooseRange(fallback.range, { sex, age }, Number) : printed;
-    if (typeof range === "string") return range;
     const [bounds] = rangesIn(measure.text, read);
-    verdict = bounds ? judgeBounds(bounds, range) : judgeNumber(read(measure.text), range);
+    if (typeof range === "string") verdict = range;
+    else verdict = bounds ? judgeBounds(bounds, range) : judgeNumber(read(measure.text), range);
   } else verdict = judgeWords(entry.result.replace(/\s?[↑↓*]$/, ""), entry.range);
+  // The lab knew which range applies, so its flag settles what the printed range doesn't.
+  if (flag && UNSETTLED.has(verdict)) {
+    const value = measure?.kind === "number" ? read(measure.text) : (measure?.text ?? entry.result);
+    verdict = { value, range: entry.range, status: flag, deviation_percent: null };
+  }
   if (typeof verdict === "string") return verdict;
   if (Number.isNaN(verdict.value)) return "number_format";
 
@@ -166,6 +179,7 @@ export function interpret(entry: Entry, { sex, age, fed }: Subject, read: Number
       name,
       label,
       ...verdict,
+      ...(measure?.text.includes(":") && { value: measure.text, deviation_percent: null }),
       unit,
       ...(fallback && { default_range: fallback.source }),
       si_value: si === undefined ? null : round(si, 3),

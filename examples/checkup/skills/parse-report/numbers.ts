@@ -12,6 +12,7 @@ export function numberReader(texts: string[]): NumberReader {
     numbers.filter((text) => !GROUPED.test(text)).map((text) => /^\d+([.,])\d+$/.exec(text)?.[1]),
   );
   return (text) => {
+    if (/^1:\d+$/.test(text)) return Number(text.slice(2));
     const mark = GROUPED.exec(text)?.[1];
     if (mark === "." && !marks.has(",")) return Number(text);
     if (mark) {

@@ -1,12 +1,14 @@
 import { analyteOf, unitKey } from "./analytes.ts";
 import type { Fields, Header, Role } from "./columns.ts";
-import { isValue, type Token, textOf, tokenize } from "./tokens.ts";
+import { DAY } from "./dates.ts";
+import { isValue, isWithheld, type Token, textOf, tokenize } from "./tokens.ts";
 
 export type Phrase = Fields & { text: string };
 
 const NUMERIC: Role[] = ["result", "previous", "low", "high"];
 
 const VERDICT = /(?:偏[高低]|[升增]高|降低)$/;
+const LEADING_FLAG = /^(?:[↑↓]+ ?|(?:HH?|LL?) )/;
 /** What puts a value in the past: words around the test's name, or after the value. */
 const FORMERLY = /^(?:去年|上次|[之以]前)的?|(?: (?:\w+ ){1,2}from|[从由]|去年|上次(?:结果)?)$/gi;
 const PAST =
@@ -86,8 +88,9 @@ function phraseOf(line: string, group: Token[], header: Header | undefined): Phr
   const head = valueAt < 0 ? group : group.slice(0, valueAt);
   const nameEnd = head.findLastIndex(({ kind }) => kind === "word") + 1;
   const label = nameEnd ? nameIn(line.slice(group[0]?.from, group[nameEnd]?.from ?? end)) : "";
-  // "空腹血糖偏高" is a name and a flag.
-  const name = analyteOf(label.replace(VERDICT, "")) ? label.replace(VERDICT, "") : label;
+  // "空腹血糖偏高" and "H Glucose" are each a name and a flag.
+  const bare = label.replace(VERDICT, "").replace(LEADING_FLAG, "");
+  const name = analyteOf(bare) || /^(?:[↑↓]|HH |LL )/.test(label) ? bare : label;
 
   const rest = inOneUnit(group.slice(nameEnd));
   const measured = rest.some(({ kind }) => kind === "number");
@@ -97,7 +100,9 @@ function phraseOf(line: string, group: Token[], header: Header | undefined): Phr
   let values = rest.filter(({ kind }) => kind === (measured ? "number" : "quality"));
   // A result such as "<0.5" looks like a range, and only the order of the columns tells them apart.
   const measures = rest.filter(({ kind }) => kind === "number" || kind === "range");
-  const isBound = measured ? measures.length === numeric.length + 1 : !values.length;
+  const isBound = measured
+    ? measures.length === numeric.length + 1
+    : values.every(({ from }) => from > (ranges[0]?.from ?? 0));
   if (isBound && ranges.length > 1 && name && !(measured && ranges.some(({ text }) => /\p{L}/u.test(text)))) {
     const count = measured ? numeric.length : 1;
     const isRangeFirst = roles.includes("range") && roles.indexOf("range") < roles.indexOf("result");
@@ -127,10 +132,12 @@ function phraseOf(line: string, group: Token[], header: Header | undefined): Phr
     text,
     name,
     unit: [...new Set(textOf(rest, "unit").split(/ (?=\S*\/)/))].join(" "),
-    flag: `${label.slice(name.length)} ${textOf(current, "flag")}`.trim(),
+    flag: `${label.replace(name, "")} ${textOf(current, "flag")}`.trim(),
     range: ranges.map((token) => token.text).join(" "),
   };
-  if (values.length === numeric.length) {
+  if (roles.includes("date")) fields.date = new RegExp(DAY).exec(line)?.[0];
+  if (isWithheld(rest)) fields.result = textOf(rest, "quality");
+  else if (values.length === numeric.length) {
     for (const [index, role] of numeric.entries())
       fields[role] = `${fields[role] ?? ""} ${values[index]?.text}`.trim();
   } else if (numeric.length > 1 && values.length === 1 && (roles.includes("previous") || !ranges.length))
@@ -157,6 +164,18 @@ function withoutHistory(phrases: Phrase[]): Phrase[] {
   });
 }
 
+/** A small number that touches an unknown Chinese name belongs to it: "碳13呼气试验", "白介素6 12.5". */
+function withNamesWhole(tokens: Token[]): Token[] {
+  const isTest = tokens.some(({ kind }) => kind === "range" || kind === "quality");
+  return tokens.map((token, index) => {
+    const [before, after] = [tokens[index - 1], tokens[index + 1]];
+    const touches = before?.to === token.from && /\p{sc=Han}-?$/u.test(before.text) && before.kind === "word";
+    const goesOn = after?.kind === "word" ? after.from === token.to : after?.kind === "number";
+    const isPart = isTest && touches && goesOn && /^\d\d?$/.test(token.text) && !analyteOf(before.text);
+    return isPart ? { ...token, kind: "word" } : token;
+  });
+}
+
 /** Reads a line that has no usable columns by what its pieces look like. */
 export function byPhrases(text: string, header: Header | undefined): Phrase[] {
   // US labs print a site code such as "01", or a footnote's mark, between the name and the value.
@@ -164,10 +183,11 @@ export function byPhrases(text: string, header: Header | undefined): Phrase[] {
   const line = text
     .replace(EARLIER, "")
     .replace(/\b([a-z][a-z\d]+)-(?=\d)/gi, (whole, name) => (analyteOf(name) ? `${name} ` : whole))
+    .replace(/(?<=\bfrom [\d.]+%?(?: [a-z/]+)?) to (?=\d)/i, " now ")
     .replace(/ (?:\[\d+\]|0[1-9])$/, "")
     .replace(/(?<=[a-z)\p{sc=Han}])(?: ?\^\d\d?|(?:,? 0\d)+| ?\[\d\])(?= [<>]?\d[\d.]* )/giu, "");
   const numbered = header?.columns.some(({ role }) => role === "index") || /^\d{1,3} \p{L}/u.test(line);
-  const tokens = tokenize(line).filter((token, index, all) => {
+  const tokens = withNamesWhole(tokenize(line)).filter((token, index, all) => {
     if (token.text === "-" && index === 0) return false;
     const isCount =
       token.kind === "number" && /^\d{1,3}$/.test(token.text) && all[index + 1]?.kind === "word";

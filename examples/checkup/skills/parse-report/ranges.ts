@@ -23,7 +23,7 @@ export interface Range {
 
 const SIGNED = `-?${NUMBER}`;
 const LIMITS = new RegExp(
-  `(?<low>${SIGNED})%?${BETWEEN}(?<high>${SIGNED})|(?:(?<below>${BELOW})|${ABOVE})\\s?(?<limit>${SIGNED})|(?<before>${NUMBER})以(?<side>[上下])`,
+  `(?<low>${SIGNED})%?${BETWEEN}(?<high>${SIGNED})|(?:(?<below>${BELOW})|${ABOVE})\\s?(?:1:)?(?<limit>${SIGNED})|(?<before>${NUMBER})以(?<side>[上下])`,
   "gi",
 );
 

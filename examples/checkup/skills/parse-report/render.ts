@@ -22,6 +22,10 @@ export const REASONS: Record<Reason, Words> = {
   flag_mismatch: { zh: "报告的高低标记与参考范围不符", en: "the report's flag disagrees with its range" },
   implausible: { zh: "数值在该单位下不合常理", en: "the value is implausible in that unit" },
   conflict: { zh: "与报告中的另一处数值不一致", en: "the report gives a different value elsewhere" },
+  written_finding: {
+    zh: "文字结论需由医生解读",
+    en: "it is a written finding, which needs a doctor's reading",
+  },
   no_text: { zh: "这一页没有文字，可能是扫描页", en: "the page has no text, and may be a scan" },
 };
 

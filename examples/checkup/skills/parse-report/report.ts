@@ -5,22 +5,30 @@ import { ReportError } from "./errors.ts";
 import { flaggedCritical, interpret, type Reading } from "./indicators.ts";
 import { isCritical } from "./limits.ts";
 import { numberReader } from "./numbers.ts";
+import { passedOver } from "./passed-over.ts";
 import { namesTier } from "./ranges.ts";
 import { REASONS } from "./render.ts";
+import { withStacksJoined } from "./stacks.ts";
 import { lineOf } from "./text.ts";
+import { POSITIVE, tokenize, WITHHELD } from "./tokens.ts";
 import type { Entry, Indicator, Report, Row, Unread } from "./types.ts";
 import { withoutEarlier } from "./visits.ts";
 import { Vitals } from "./vitals.ts";
 
 const PAPERWORK =
-  /\b(page|date|DOB|phone|tel|fax|ID|MRN|NPI|no|number|accession|specimen|account|room|suite|address|patient|name|doctor|physician|collected|received|reported|printed|note|comments?|fasting(?=$|:))\b|^(of|第|共)$|[页号]|第\d|日期|时间|电话|地址|姓名|医[生师]|[检审][验核]者|科室|诊断/i;
+  /\b(page|date|DOB|phone|tel|fax|ID|MRN|NPI|no|number|accession|specimen|account|room|suite|address|patient|name|doctor|physician|collected|received|reported|printed|status|note|comments?|fasting(?=$|:))\b|^(of|第|共)$|[页号]|第\d|日期|时间|电话|地址|姓名|医[生师]|[检审][验核]者|科室|状态|诊断/i;
 const FED =
   /\bfasting(?: status)?\s?[:?]\s?(?:no?\b|non)|\b(?:patient|status:?|specimen:?|was) (?:not |non-?)fasting|^(?:not |non-?)fasting$|空腹(?:状态)?\s?:\s?否|非空腹(?!血糖|葡萄糖|者|时)|(?:状态|标本|采血)\s?:\s?餐后|采[血样]时间[\d\s:/.-]+餐后/i;
+/** Labs leave this ratio out when both of its tests are in range. */
+const IS_DERIVED = /^(?:BUN|urea)\s?\/\s?creat/i;
 const CALLED =
   /(?<!no |non-?)\b(?:critical|panic)\b(?:(?!\b(?:are|is|be|not)\b).){0,40}\b(?:called|phoned|reported) to\b|(?<!无)危急值.{0,10}已(?:电话)?(?:通知|报告|告知)/i;
 
+const IS_NOTABLE = new RegExp(`^(?:${POSITIVE}|${WITHHELD})`, "iu");
+
 /** Titles, notes and page furniture aren't results, so they aren't reported as unread either. */
-function couldBeTest({ name, result, unit, range, specimen, problem, inProse, inTable }: Entry): boolean {
+function couldBeTest(entry: Entry): boolean {
+  const { name, result, unit, range, flag, specimen, problem, inProse, inTable } = entry;
   if (inProse && !(result && (name || range)) && !(problem && analyteOf(name))) return false;
   if (analyteOf(name)) return Boolean(result || unit || range || problem);
   // A legend, such as "Prediabetes: 5.7-6.4".
@@ -29,11 +37,16 @@ function couldBeTest({ name, result, unit, range, specimen, problem, inProse, in
   if (PAPERWORK.test(name) && !unit && !inTable) return false;
   if (/\d/.test(range) && result) return true;
   if (PAPERWORK.test(name) || (inProse && !unit)) return false;
-  return /[\d+]/.test(result + range) || Boolean(result && (range || unit || specimen));
+  return (
+    /[\d+]/.test(result + range) ||
+    IS_NOTABLE.test(result) ||
+    Boolean(result && (range || unit || specimen || flag))
+  );
 }
 
-function isPaperwork({ name, text, unit }: Entry): boolean {
-  return !unit && !analyteOf(name) && PAPERWORK.test(text);
+function isPaperwork({ name, text, result, unit, flag, range }: Entry): boolean {
+  const isResult = tokenize(result).some(({ kind }) => kind === "quality" || (range && kind === "number"));
+  return !unit && !flag && !analyteOf(name) && PAPERWORK.test(isResult ? name : text);
 }
 
 function agree(a: Indicator, b: Indicator): boolean {
@@ -77,9 +90,8 @@ function notAReport([first]: Unread[]): ReportError {
 export function reportOf(rows: Row[], units = new Map<string, string>(), unclear: string[] = []): Report {
   const problems: Unread[] = [];
   const vitals = new Vitals(problems);
-  const joined = withCardsJoined(rows);
-  const found = entriesOf(joined, vitals);
-  const entries = withoutEarlier(found.filter(couldBeTest), joined);
+  const joined = withCardsJoined(withStacksJoined(rows));
+  const entries = withoutEarlier(entriesOf(joined, vitals).filter(couldBeTest), joined);
   const chineseRows = rows.filter(({ cells }) => cells.some(({ text }) => /\p{sc=Han}/u.test(text)));
   const language = chineseRows.length * 3 >= rows.length ? "zh" : "en";
   const body = vitals.finish(language === "zh" ? "china" : "who");
@@ -99,7 +111,8 @@ export function reportOf(rows: Row[], units = new Map<string, string>(), unclear
     if (isPastLimit || (entry.result && flaggedCritical(entry)))
       critical.push({ place: entry.place, text: entry.text.slice(0, 160) });
     if (typeof reading !== "string") return [{ ...reading, entry }];
-    if (!isPaperwork(entry)) problems.push({ place: entry.place, text: entry.text, reason: reading });
+    if (!isPaperwork(entry) && !(reading === "no_value" && IS_DERIVED.test(entry.name)))
+      problems.push({ place: entry.place, text: entry.text, reason: reading });
     return [];
   });
   // Some labs mark a critical result only in a note.
@@ -107,15 +120,16 @@ export function reportOf(rows: Row[], units = new Map<string, string>(), unclear
     for (const row of rows.filter((each) => CALLED.test(lineOf(each))))
       critical.push({ place: row.place, text: lineOf(row).slice(0, 160) });
   const indicators = collect(readings, problems);
-  // A test's name alone is a heading when that test follows. Otherwise its result is lost on some other line.
   const named = new Set([
     ...entries.map(({ name }) => analyteOf(name)),
     ...readings.map(({ analyte }) => analyte),
   ]);
-  if (problems.length)
-    for (const { name, place, text, inProse } of found)
-      if (!inProse && analyteOf(name) && !named.has(analyteOf(name)))
-        problems.push({ place, text, reason: "no_value" });
+  const places = new Set([
+    ...problems.map(({ place }) => place),
+    ...entries.flatMap(({ place, wrapped = [] }) => [place, ...wrapped]),
+  ]);
+  // A request that only speaks of a test holds no report.
+  if (places.size) problems.push(...passedOver(joined, places, named));
   const byPlace = new Intl.Collator("en", { numeric: true }).compare;
   const unread = [...new Map(problems.map((item) => [`${item.place} ${item.text}`, item])).values()]
     .map((item) => ({ ...item, text: item.text.slice(0, 160) }))

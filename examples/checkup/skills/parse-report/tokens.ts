@@ -11,7 +11,7 @@ export const BETWEEN = r`\s?(?:-{1,2}|~|to|至)\s?`;
 const SEX = r`(?:[男女]性?|(?:fe)?males?|(?:wo)?men|[MF])`;
 /** What labs call the healthy tier of a range, and the other tiers. */
 export const HEALTHY_TIER = r`(?<!near |above |ab|in)(?:desirable|optimal|normal|sufficien(?:t|cy)|low(?:er)? risk|non-?diabetic)|(?:合适|理想|正常|适宜|充足|低危)(?:水平|人群)?|低风险`;
-export const OTHER_TIER = r`(?:near|above) optimal|borderline(?: high)?|(?:pre-?)?diabet(?:es|ic)|impaired|(?:increased|high(?:er)?) risk|(?:average|moderate|intermediate)(?: risk)?|(?:de|insuf)ficien(?:t|cy)|toxic(?:ity)?|very high|边缘(?:升高|性)?|糖尿病(?:前期)?|缺乏|不足|[中高]风险|[极超]?[中高]危(?:人群)?`;
+export const OTHER_TIER = r`(?:near|above) optimal|borderline(?: high)?|(?:pre-?)?diabet(?:es|ic)|impaired|(?:increased|high(?:er)?) risk|(?:average|moderate|intermediate)(?: risk)?|(?:de|insuf)ficien(?:t|cy)|toxic(?:ity)?|very high|stage \d[ab]?|\bG\d[ab]?(?=[ :])|(?:CKD ?)?\d[ab]?期|边缘(?:升高|性)?|糖尿病(?:前期)?|缺乏|不足|[中高]风险|[极超]?[中高]危(?:人群)?`;
 const TIER = `(?:${HEALTHY_TIER}|${OTHER_TIER})`;
 /** Alone, these are flags. Among other tiers they name one. */
 export const FLAG_TIER = "high|low|elevated|abnormal|[升增偏]高|降低|偏低";
@@ -25,9 +25,16 @@ export const UNIT = [
   r`%|(?:fL|pg|mm\s?Hg|kPa|kg|cm|bpm|sec(?:onds)?|COI)(?![a-z\d])|秒`,
 ].join("|");
 
-export const NEGATIVE = r`(?:negative|neg|non-?reactive|not detected|none seen|none|absent|nil|normal)(?![a-z])|阴性|未见异常|未见|未检出|正常|-(?![\d.a-z\p{sc=Han}])`;
-export const POSITIVE = r`(?:positive|pos|reactive|detected|present|trace)(?![a-z])|弱?阳性|[1-4]\+|\+-|\+\/-|±|\++`;
+export const NEGATIVE = r`(?:negative|neg|non[- ]?(?:reactive|detected)|not (?:detected|seen|present)|undetect(?:ed|able)|none seen|none|absent|nil|normal)(?![a-z])|阴性|未见异常|未见|未检出|无反应性?|正常|-(?![\d.a-z\p{sc=Han}])`;
+export const POSITIVE = r`(?:positive|pos|reactive|detected|present|trace)(?![a-z])|(?:indeterminate|equivocal)(?![a-z]|:? ?[\d<>])|弱?阳性|有反应性?|[1-4]\+|\+-|\+\/-|±|\++`;
 
+/** What stands in place of a result that isn't there. */
+export const WITHHELD = r`(?:pending|in pro(?:cess|gress)|(?:will|to) follow|cancell?ed|canc|TNP|QNS|(?:test )?not (?:performed|done|calculated|reported)|unable to \w+|see (?:comment|note|below)s?|ha?emoly[sz]ed)(?![a-z])|(?:结果)?(?:待[回查出报]|未[出回])|[未弃拒]检(?:测|查)?(?![出测查见])|未做|已?取消|标本(?:溶血|凝固|量?不足)`;
+/** How a sample of urine looks. */
+const APPEARANCE = r`(?:(?:light |dark |pale )?yellow|straw|amber|colou?rless|clear|cloudy|turbid|hazy)(?![a-z])|(?:[淡浅深]?黄色|清[晰亮澈]|透明|微?[浑混]浊)(?!\p{sc=Han})`;
+
+/** A dilution, such as 1:320. It counts as its second number. */
+const TITRE = r`1:(?:2|4|8|16|32|64|128|256|512|1024|[1248]0|160|320|640|1280|2560|100|1000|3200)(?![\d:]|\s?[ap]m)`;
 const SIGNED = `-?${NUMBER}`;
 const LIMITS = r`(?:${SIGNED}%?${BETWEEN}${SIGNED}|(?:${BELOW}|${ABOVE})\s?${SIGNED}|${NUMBER}以[上下])`;
 
@@ -63,6 +70,12 @@ const SCANNERS: [Kind, RegExp][] = [
   // The number of an item in a list.
   ["break", /^\d\d?(?:[、)]|\.(?![\da-zA-Z]))(?= ?[\p{L}【[])|(?<=[: ])\d\.(?=\p{sc=Han})/uy],
   ["break", /[;。、!?]/uy],
+  // The signal behind a qualitative result: "阳性(DOB=12.6)".
+  ["skip", /(?<=(?:性|tive) ?)\([a-z/]+ ?[=:] ?[\d.]+\)/iuy],
+  // The works that a comment cites.
+  ["skip", /\(\d(?:, ?\d)*\)(?=\.(?!\d))/uy],
+  ["range", new RegExp(r`(?:${BELOW}|${ABOVE})\s?${TITRE}`, "iuy")],
+  ["number", new RegExp(TITRE, "iuy")],
   ["skip", new RegExp(r`(?:${DAY})(?!\.?\d)|\d\d?:\d\d(?::\d\d)?`, "uy")],
   [
     "skip",
@@ -86,13 +99,14 @@ const SCANNERS: [Kind, RegExp][] = [
       "iuy",
     ),
   ],
+  ["word", /stage \d[ab]?\b/iuy],
   ["flag", new RegExp(CRITICAL, "iuy")],
   [
     "flag",
     /(?:[HL]\*|HH?|LL?|N|(?<=\d \(?)(?<!(?:[Tt]emp|TEMP|体温)\D{0,12}[\d.]+ )C[HL*]?(?=[ )]|$)(?! [\d.]+(?:$| (?![-~])))|(?<=(?:[\d+]|tive|TIVE|race|RACE) \(?)AA?(?=[ )]|$)|[Hh]igh|HIGH|[Ll]ow|LOW|[Aa]bnormal|ABNORMAL)(?![\w/-])|[↑↓▲▼]+|偏[高低]|[升增]高|降低|异常|[高低](?!\p{sc=Han})/uy,
   ],
   ["unit", new RegExp(r`${UNIT}|(?<=\d )ratio\b`, "iuy")],
-  ["quality", new RegExp(`${POSITIVE}|${NEGATIVE}`, "iuy")],
+  ["quality", new RegExp(`${WITHHELD}|${POSITIVE}|${NEGATIVE}|${APPEARANCE}`, "iuy")],
   // OCR's "7.O" and "1O4" stay whole, so that they are refused rather than cut short.
   ["number", new RegExp(r`${SIGNED}(?:\.?[OolI]+(?:[\d.]+|(?![a-zA-Z/])))?`, "uy")],
   ["word", /[a-zα-ω](?:[a-zα-ω\d%#+]|[-/'](?=[a-z\d])|\.\d)*-?|(?:(?!弱?阳性|阴性|参考)\p{sc=Han})+-?/iuy],
@@ -129,6 +143,13 @@ export function tokenize(text: string): Token[] {
     from += length;
   }
   return tokens;
+}
+
+const IS_WITHHELD = new RegExp(`^(?:${WITHHELD})`, "iu");
+
+/** A number after "pending" is a date, an earlier result or part of a remark. */
+export function isWithheld(tokens: Token[]): boolean {
+  return IS_WITHHELD.test(tokens.find(({ kind }) => kind === "number" || kind === "quality")?.text ?? "");
 }
 
 export function isValue({ kind }: Token): boolean {

@@ -30,6 +30,10 @@ export interface Entry {
   unit: string;
   range: string;
   flag: string;
+  /** The places of the other lines that hold a piece of it. */
+  wrapped?: string[];
+  /** When the sample was taken, if the row itself says. */
+  day?: string;
   /** Set when the test stands under a heading for something other than blood. */
   specimen?: string;
   /** It stood under a table's header, so it is a test even if nothing else says so. */
@@ -52,6 +56,7 @@ export type Reason =
   | "flag_mismatch"
   | "implausible"
   | "conflict"
+  | "written_finding"
   | "no_text";
 
 export interface Unread {

@@ -1,4 +1,5 @@
 // Several reports may be pasted one after another, each under the day on which its sample was taken.
+// An export may instead give each row its day.
 import { analyteOf } from "./analytes.ts";
 import { DAY, latestOf } from "./dates.ts";
 import { lineOf } from "./text.ts";
@@ -9,6 +10,8 @@ const COLLECTED = new RegExp(
   "i",
 );
 
+const DATED = new RegExp(DAY);
+
 /** Leaves out each result that a later visit repeats. */
 export function withoutEarlier(entries: Entry[], rows: Row[]): Entry[] {
   const visits = rows.flatMap(
@@ -17,11 +20,13 @@ export function withoutEarlier(entries: Entry[], rows: Row[]): Entry[] {
         ?.slice(1)
         .map((day) => ({ day, at })) ?? [],
   );
-  const dayOf = ({ row }: Entry) => visits.findLast(({ at }) => at < row)?.day ?? "";
+  const ownDay = ({ day = "" }: Entry) => DATED.exec(day)?.[0];
+  const dayOf = (entry: Entry) => ownDay(entry) ?? visits.findLast(({ at }) => at < entry.row)?.day ?? "";
   const tests = entries.filter(({ name, result }) => result && analyteOf(name));
   // Some labs print the day under the results, where it would be taken for the next report's.
-  if (visits.length < 2 || !tests.every(dayOf) || !tests.some(({ row }) => row > (visits.at(-1)?.at ?? 0)))
-    return entries;
+  const isHeaded =
+    visits.length > 1 && tests.every(dayOf) && tests.some(({ row }) => row > (visits.at(-1)?.at ?? 0));
+  if (!isHeaded && !(entries.some(ownDay) && tests.every(ownDay))) return entries;
 
   const testOf = ({ name, specimen }: Entry) => `${analyteOf(name)?.id ?? name} ${specimen}`;
   const days = new Map<string, Set<string>>();

@@ -31,20 +31,21 @@ function weight(value: number, unit?: string): Values | Reason {
 const READERS = (
   [
     [
-      r`(?:\bsex|\bgender|性\s?别)${GAP}(female|male|woman|man|[MF](?![a-z])|[男女])性?`,
+      r`(?:\bsex|\bgender|性\s?[别別])${GAP}(female|male|woman|man|[MF](?![a-z])|[男女])性?`,
       (m) => ({ sex: toSex(m[1]) }),
     ],
     [
       r`(?<![\p{L}])(female|male|[男女])性?(?=[\s,/]*(?:\d+\s?(?:岁|y)|age|年龄))`,
       (m) => ({ sex: toSex(m[1]) }),
     ],
+    [r`(?<=^(?:姓名:? ?|尊敬的 ?)?[\p{sc=Han}*]{1,4} ?)(女士|先生)`, (m) => ({ sex: toSex(m[1]) })],
     [r`(?<=\bage:? \d+,? )(female|male)\b`, (m) => ({ sex: toSex(m[1]) })],
     [
       r`(?<![\d.~<>≥≤-])(\d{1,3})[ -]?(?:周?岁|years?[ -]old|y\/?o\b|y\.o\.|yrs?\b|y(?:ears)?(?=\s?\/|,? (?:fe)?male))[\s,/]*(female|male|woman|man|[男女]|[MF]\b)?(?!以)`,
       (m) => ({ age: toNumber(m[1]), ...(m[2] && { sex: toSex(m[2]) }) }),
     ],
     [
-      r`${NOT_MEASURED}(?:\bage|年\s?龄)${GAP}(?:(?:years|岁)${GAP})?(${N})${NOT_A_RANGE}\s?(months?|个?月)?(?:years?)?`,
+      r`${NOT_MEASURED}(?:\bage|年\s?[龄齡])${GAP}(?:(?:years|岁)${GAP})?(${N})${NOT_A_RANGE}\s?(months?|个?月)?(?:years?)?`,
       (m) => ({ age: m[2] ? round(toNumber(m[1]) / 12, 1) : toNumber(m[1]) }),
     ],
     [

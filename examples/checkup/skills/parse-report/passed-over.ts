@@ -1,0 +1,34 @@
+// Finds the lines that gave neither a result nor a problem, and still bear on the person's health.
+import { type Analyte, analyteOf } from "./analytes.ts";
+import { lineOf } from "./text.ts";
+import type { Row, Unread } from "./types.ts";
+
+const MAX_NAME = 40;
+/** What a scan or an examination finds in the organs whose risk is scored. */
+const FINDING =
+  /脂肪肝|肝(?:硬化|纤维化)|[肝肾].{0,5}?(?:囊肿|结节|结石|结晶|占位|血管瘤|积水|萎缩)|斑块|动脉.{0,4}?(?:硬化|狭窄)|心肌缺血|心?房颤|fatty liver|steatosis|cirrhosis|(?:kidney|renal|liver|hepatic) (?:stone|calcul|cyst|lesion|mass)|nephrolithiasis|hydronephrosis|(?:carotid|coronary|aortic)\b.{0,20}(?:plaque|stenosis|calcification)|atrial fibrillation/i;
+const DENIED = /未见|未发现|无|否认|预防|避免|导致|引起|\b(?:no|not|without|negative for|risk|prevent\w*)\b/i;
+
+function findingsIn(line: string): string {
+  const clauses = line.split(/[,;。]|\. /);
+  return clauses.filter((clause) => FINDING.test(clause) && !DENIED.test(clause)).join(",");
+}
+
+/** The test whose name opens the line. A name of one or two letters could be any word. */
+function opener(line: string): Analyte | undefined {
+  const ends = [...line.slice(0, MAX_NAME).matchAll(/\p{sc=Han}|[a-z\d](?![a-z\d])/giu)];
+  const names = ends.map(({ index }) => line.slice(0, index + 1)).filter((name) => !/^(\w\w?|.)$/.test(name));
+  return names.map(analyteOf).findLast(Boolean);
+}
+
+/** `places` are the lines that are accounted for, and `tests` those that some line gives. */
+export function passedOver(rows: Row[], places: Set<string>, tests: Set<Analyte | undefined>): Unread[] {
+  return rows.flatMap((row): Unread | [] => {
+    const [{ place }, text] = [row, lineOf(row)];
+    const findings = findingsIn(text);
+    if (findings) return { place, text: findings, reason: "written_finding" };
+    // A test's name is a heading when that test follows. Otherwise its result is in words, or lost on another line.
+    const test = places.has(place) ? undefined : opener(text);
+    return test && !tests.has(test) ? { place, text, reason: "no_value" } : [];
+  });
+}
