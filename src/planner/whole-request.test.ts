@@ -113,6 +113,20 @@ describe("with no model", () => {
     expect(JSON.stringify([run, await winch.trace(run.run_id)])).not.toMatch(/zq7/i);
   });
 
+  test("a second day is a value of a skill that reads its days from the request", async () => {
+    const input_schema = { properties: { date: { type: "string", format: "date" } } };
+    const { skill } = counted({
+      name: "diary",
+      description: "Lists events.",
+      triggers: ["my diary"],
+      input_schema,
+    });
+    const ask = (reads_request: boolean) =>
+      openInstance({ define: [{ ...skill, reads_request }] }).ask("Show my diary for Wednesday and Friday");
+    expect((await ask(true)).status).toBe("success");
+    expectNotDone(await ask(false), ["Friday"]);
+  });
+
   test("a skill that reads the request may have used any of its words", async () => {
     const { skill } = open().price;
     const { answer } = await openInstance({ define: [{ ...skill, reads_request: true }] }).ask(

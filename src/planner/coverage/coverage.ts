@@ -13,7 +13,7 @@ import { readsProse } from "../../skill/manifest.ts";
 import { isFileParam } from "../params/fill-params.ts";
 import type { Planning } from "../planning.ts";
 import { type Leftover, leftoversIn } from "./leftovers.ts";
-import { isAmountFor, unservedClauses } from "./unserved.ts";
+import { isValueFor, unservedClauses } from "./unserved.ts";
 import { isAmong, termsIn } from "./vocabulary.ts";
 
 /** In words, with two Chinese characters to a word. */
@@ -53,7 +53,7 @@ export async function coverageOf(
     ...others.filter((part) => !unmatched.some((each) => each.includes(part))),
   ].filter(
     (part) =>
-      isSmallTalk(part) || !(holdsOnlyFraming(part) || isAmountFor(part, [...prepared.skills.values()])),
+      isSmallTalk(part) || !(holdsOnlyFraming(part) || isValueFor(part, [...prepared.skills.values()])),
   );
   const leftovers = leftoversOf(planning, prepared, clauses);
   const isNamed = ({ kind }: Leftover): boolean => {

@@ -2,6 +2,7 @@
 
 import { leaves, stringifyJson } from "../../base/json.ts";
 import { withoutKeys } from "../../base/key-formats.ts";
+import { hasFormat, propertiesOf } from "../../base/schema.ts";
 import {
   ASKS_FOR_REMOVAL,
   BEFORE_NEXT_TASK,
@@ -19,6 +20,7 @@ import type { Plan, SkillStep } from "../../plan/types.ts";
 import { wordsOf } from "../../router/index/words.ts";
 import { allClausesOf, clausesOf, isSmallTalk, partsOf, valuesIn } from "../../router/request.ts";
 import { readsProse, type Skill } from "../../skill/manifest.ts";
+import { daysNamedIn } from "../params/dates.ts";
 import type { Planning } from "../planning.ts";
 import { isAmong, termsIn } from "./vocabulary.ts";
 
@@ -45,12 +47,16 @@ export function holdsOnlyValues(clause: string, steps: SkillStep[]): boolean {
   return isAmong(clause, termsIn(steps.map(({ params }) => params)));
 }
 
-/** Whether a clause is only an amount, such as "90 minutes", for a skill that takes its values from the user's words. */
-export function isAmountFor(clause: string, skills: Skill[]): boolean {
+/** Whether a clause is only an amount or a day, such as "90 minutes", for a skill that takes its values from the user's words. */
+export function isValueFor(clause: string, skills: Skill[]): boolean {
   const schemas = skills.flatMap(({ reads_request, input_schema }) => (reads_request ? [input_schema] : []));
-  const words = wordsOf(clause).map(({ text }) => text);
-  const others = words.filter((word) => numbersSaid(word).length === 0);
-  return schemas.length > 0 && others.length < words.length && isAmong(others.join(" "), termsIn(schemas));
+  if (schemas.length === 0) return false;
+  const takesDay = schemas.some((schema) =>
+    Object.values(propertiesOf(schema)).some((each) => hasFormat(each, "date")),
+  );
+  const rest = (takesDay ? daysNamedIn(clause) : []).reduce((left, day) => left.replace(day, " "), clause);
+  const others = wordsOf(rest).flatMap(({ text }) => (numbersSaid(text).length ? [] : text));
+  return others.length < wordsOf(clause).length && isAmong(others.join(" "), termsIn(schemas));
 }
 
 /** An agent with tools takes what its task names, or the whole request where it has no task of its own. */
