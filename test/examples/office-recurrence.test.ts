@@ -23,6 +23,23 @@ test.each([
     [OUTLOOK_ZONE, WEEKLY.replaceAll(NY, "TZID=Eastern_Time")],
     ["04T14:00 1", "11T13:00 1", "18T13:00 1"],
   ],
+  ["a zone that is an offset", ["DTSTART;TZID=GMT+0800:20300304T090000 DURATION:PT1H"], ["04T01:00 1"]],
+  ["a time in ISO 8601", ["DTSTART:2030-03-04T09:00+08:00 DURATION:PT1H"], ["04T01:00 1"]],
+  [
+    "a day that ends where it starts",
+    ["DTSTART;VALUE=DATE:20300304 DTEND;VALUE=DATE:20300304"],
+    ["04T00:00 24"],
+  ],
+  [
+    "a cancelled series with a moved day",
+    [`${WEEKLY} STATUS:Cancelled`, "RECURRENCE-ID:20300311T130000Z DTSTART:20300312T130000Z"],
+    [],
+  ],
+  [
+    "two revisions of one event",
+    ["SEQUENCE:2 DTSTART:20300305T090000Z", "SEQUENCE:1 DTSTART:20300304T090000Z"],
+    ["05T09:00 0"],
+  ],
   ["a count", [`${WEEKLY};COUNT=2`], ["04T14:00 1", "11T13:00 1"]],
   ["an end on the last start", [`${WEEKLY};UNTIL=20300311T130000Z`], ["04T14:00 1", "11T13:00 1"]],
   ["an end just before it", [`${WEEKLY};UNTIL=20300311T125959Z`], ["04T14:00 1"]],
@@ -98,13 +115,25 @@ test("a repeated hour means the first in a calendar, and is refused from a perso
 
 test.each([
   "DTSTART;TZID=Home:20300304T090000",
+  "DTSTART;TZID=CST:20300304T090000",
   "DTSTART:soon",
+  "DTSTART:20300230T090000Z",
+  "DTSTART:20300304T090000Z DURATION:-PT1H",
   "DTSTART:20300304T090000Z RRULE:FREQ=OFTEN",
   "no-colon",
 ])("an event with %s is named, and fails nothing", (lines) => {
   const window = { from: 0, to: Date.parse("2031-01-01"), zone: "UTC", unreadable: new Set<string>() };
   expect(occurrencesIn(icalendarOf(`SUMMARY:Call ${lines}`), window)).toEqual([]);
   expect([...window.unreadable]).toEqual(["Call"]);
+});
+
+test.each([
+  ["China Standard Time", ["2030-03-04T01:00Z", "2030-03-11T01:00Z"]],
+  ['"Pacific Standard Time"', ["2030-03-04T17:00Z", "2030-03-11T16:00Z"]],
+])("the Windows zone %s is read with no definition", (name, starts) => {
+  const file = icalendarOf("DTSTART;TZID=?:20300304T090000 RRULE:FREQ=WEEKLY;COUNT=2").replace("?", name);
+  const found = occurrencesIn(file, { from: 0, to: Date.parse("2031-01-01"), zone: "UTC" });
+  expect(found.map(({ start }) => +start)).toEqual(starts.map(Date.parse));
 });
 
 test("a date that isn't marked as one is read", () => {

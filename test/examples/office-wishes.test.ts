@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { inviteesIn } from "../../examples/office/skills/shared/invitees.ts";
 import { shortfallOf } from "../../examples/office/skills/shared/shortfall.ts";
-import { wishesIn } from "../../examples/office/skills/shared/wishes.ts";
+import { readWishes, wishesIn } from "../../examples/office/skills/shared/wishes.ts";
 
 const at = (from: number, to?: number) => ({ from: from * 60, to: to && to * 60 });
+const OFFICE = { zone: "Asia/Shanghai", rooms: ["Room 12", "Cedar"] };
 
 test.each([
   ["帮我安排明天下午的部门会议，并订一间能容纳十人的会议室", { ...at(13, 18), seats: 10 }],
@@ -46,6 +47,13 @@ test.each([
   ["上午讨论两点问题", at(9, 12)],
   ["下午不行", at(9, 12)],
   ["上午我没空", at(13, 18)],
+  ["Before 5 but after 2", at(14, 17)],
+  ["Ending at 5pm, 90 minutes", { ...at(15.5, 17), minutes: 90 }],
+  ["At ten thirty, and remind me 10 minutes before", at(10.5)],
+  ["At 1400", at(14)],
+  ["Avoid 9 to 11", { avoid: [[540, 660]] }],
+  ["最晚四点结束，尽量晚点", { ...at(9, 16), latest: true }],
+  ["三点，提前十分钟提醒我", at(15)],
   ["下班前，一刻钟", { ...at(16, 18), minutes: 15 }],
 ])("reads %s", (request, wishes) => {
   expect(wishesIn(request)).toEqual(wishes);
@@ -60,6 +68,8 @@ test.each([
   ["帮我安排明天下午的预算和计划评审会，并订一间能容纳十人的会议室", []],
   ["明天下午的部门会议，不要通知王芳", []],
   ["部门会议，要有电视和麦克风", []],
+  ["部门会议，王芳不用参加", []],
+  ["Meet with Priya, wheelchair accessible please", ["Priya"]],
   ["Meet with Priya and 7 others, but don't invite Maria", ["Priya"]],
 ])("finds whom to invite in %s", (request, names) => {
   expect(inviteesIn(request, ["王芳", "priya raman"])).toEqual(names);
@@ -69,7 +79,7 @@ test.each([
   ["A weekly review on Zoom", ["A weekly", "on Zoom"]],
   ["At 3pm New York time", ["New York time"]],
   ["In the morning, in the Boardroom", ["in the Boardroom"]],
-  ["Tomorrow, but not at 9, for half a day", ["half a day", "not at 9"]],
+  ["Tomorrow, but not at 9, for half a day", ["half a day"]],
   ["线上会议，要有电视，订3号会议室", ["线上", "电视", "3号会议室"]],
   [
     "Sprint 42 in Room 12, not in Cedar, in March, on the 5th at 3pm for 45 minutes with ann2@example.com",
@@ -77,5 +87,34 @@ test.each([
   ],
   ["北京时间3月5日下午三点和张三一起开会，订一间能容纳十人的会议室", []],
 ])("says what it can't meet in %s", (request, wishes) => {
-  expect(shortfallOf(request, { title: "Sprint 42", room: "Room 12" }, "Asia/Shanghai")).toEqual(wishes);
+  expect(
+    shortfallOf(request, { title: "Sprint 42", room: "Room 12" }, { ...OFFICE, hasModel: true }),
+  ).toEqual(wishes);
+});
+
+test.each([
+  ["Schedule a review on Friday with Priya, wheelchair accessible please", ["wheelchair accessible"]],
+  ["Schedule a review at 11 with Priya and order sandwiches", ["order sandwiches"]],
+  ["Schedule a review right after the retro", ["right after the retro"]],
+  ["Schedule a review in 30 minutes", ["30 minutes"]],
+  ["帮我安排周五的review，要靠窗的房间，需要投屏", ["靠窗", "投屏"]],
+  ["Could you set up a review with Priya but not Maria, any room except Cedar, to discuss Q3 costs?", []],
+  ["帮我安排下周三下午两点半的review，一个半小时，八个人，叫上Priya，先别发邀请", []],
+])("with no model, names every word that it didn't use in %s", (request, wishes) => {
+  const booking = {
+    title: "review",
+    room: "Room 12",
+    attendees: [{ name: "Priya Raman", email: "p@example.com" }],
+  };
+  expect(shortfallOf(request, booking, { ...OFFICE, hasModel: false })).toEqual(wishes);
+});
+
+test.each([
+  ["tomorrow afternoon", at(12, 18)],
+  ["明天上午", at(0, 12)],
+  ["after 3pm", at(15, 24)],
+  ["before 10", at(0, 10)],
+  ["今晚", at(18, 24)],
+])("a look at the calendar for %s leaves no hour of it out", (request, hours) => {
+  expect(readWishes(request, "listing")[0]).toEqual(hours);
 });

@@ -209,6 +209,35 @@ describe.skipIf(missing)("the office example", () => {
     }
   });
 
+  test("takes the day from the request's words or from a reply, with no model", async () => {
+    const clock = testClock("2040-07-02T08:00:00+08:00");
+    const winch = createSkillwinch({ projectDir: office.dir, skills: ["skills"], clock });
+    const ask = (request: string) =>
+      winch.ask(request, { yes: true, thread: request.includes("retro") ? "retro" : undefined });
+    try {
+      expect((await ask("明天下午有什么会")).answer).toMatch(/仅 12:00–18:00：\s+- .*新员工培训 · Harbour$/);
+      expect((await ask("What meetings do I have with Priya on Wednesday?")).answer).toMatch(
+        /^## Events 2040-07-04 .*Not taken into account: Priya$/s,
+      );
+      expect((await ask("帮我安排周五下午的选题会议，尽量晚点")).answer).toContain(
+        "选题会议 · 2040-07-06 17:00–18:00",
+      );
+
+      const asked = await ask(
+        "Schedule a retro meeting with Priya any day but tomorrow, and don't send invitations",
+      );
+      expect(asked.answer).toContain("Which day?");
+      const booked = await winch.ask("Thursday at 3pm", { yes: true, thread: "retro" });
+      expect(booked.answer).toContain("retro meeting · 2040-07-05 15:00–16:00");
+      expect(await left("retro meeting")).toEqual({ events: 1, mails: 0 });
+      expect((await ask("Add a dentist appointment to my calendar tomorrow afternoon")).answer).toContain(
+        "At what time?",
+      );
+    } finally {
+      await winch.close();
+    }
+  });
+
   test("never books a room twice", async () => {
     const params = { title: "Race", start: "2040-04-07T10:00", room: "Cedar" };
     const results = await Promise.all([1, 2, 3].map(() => office.call("create_event", params)));

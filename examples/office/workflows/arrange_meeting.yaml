@@ -23,11 +23,11 @@ examples:
   - 帮我安排一个会，明天和王芳评审方案，把材料发给她
 input_schema:
   type: object
-  required: [title, date]
+  required: [title]
   additionalProperties: false
   properties:
     title: { type: string }
-    date: { type: string, format: date }
+    date: { type: string, format: date, description: The day that the request names if left out }
     people:
       type: array
       items: { type: string }
@@ -63,7 +63,8 @@ steps:
   - id: afternoon
     skill: search_available_rooms
     params:
-      date: "{{ date }}"
+      date: "{{ steps.look.morning.data.date }}"
+      reply: "{{ steps.look.morning.data.reply }}"
       from: "{{ from }}"
       to: "{{ to }}"
       usual_hours: "13:00-18:00"
@@ -79,6 +80,7 @@ steps:
     params:
       title: "{{ title }}"
       description: "{{ note }}"
+      reply: "{{ steps.look.morning.data.reply }}"
       papers: "{{ papers }}"
       attendees: "{{ steps.look.people.data.contacts }}"
       room: "{{ steps.afternoon.data.rooms[0].name ?? steps.look.morning.data.rooms[0].name }}"
@@ -87,7 +89,7 @@ steps:
       zone: "{{ zone }}"
   - id: invite
     switch:
-      - { condition: "{{ steps.look.people.data.count }} > 0", next: mail }
+      - { condition: "{{ steps.look.people.data.send_invitations }}", next: mail }
     default_next: end
   - id: mail
     skill: send_email

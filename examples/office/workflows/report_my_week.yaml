@@ -11,7 +11,7 @@ input_schema:
     next: { type: array, items: { type: string } }
     zone: { type: string }
 steps:
-  - { id: week, skill: list_events, params: { week: this, date: "{{ date }}", zone: "{{ zone }}" } }
+  - { id: week, skill: list_events, params: { week: named, date: "{{ date }}", zone: "{{ zone }}" } }
   - id: report
     skill: generate_weekly_report
     params:

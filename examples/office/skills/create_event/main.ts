@@ -4,17 +4,21 @@ import { icalendar, type NewEvent } from "./icalendar.ts";
 import { bookingsOf, eventsIn, field, unreadableNote } from "./shared/calendar.ts";
 import { addressBook, type Room } from "./shared/contacts.ts";
 import { putEvent, removeEvent } from "./shared/dav.ts";
+import { daysIn, oneDay, todayIn } from "./shared/days.ts";
+import { wordsOf } from "./shared/reading.ts";
 import { shortfallOf } from "./shared/shortfall.ts";
 import { failure, folded, markdown } from "./shared/text.ts";
 import { checkedZone, clock, span, typedTime, written } from "./shared/time.ts";
-import { wishesIn, wordsOf } from "./shared/wishes.ts";
+import { wishesIn } from "./shared/wishes.ts";
 
 /** What "all day" asks of a room. An event with no room takes the whole date instead. */
 const WORKING_DAY = 9 * 60;
+const DAY = 86_400_000;
 
 interface Params {
   title: string;
-  start: string;
+  start?: string;
+  reply?: string;
   end?: string;
   duration_minutes?: number;
   zone?: string;
@@ -25,19 +29,44 @@ interface Params {
   attendees: NewEvent["attendees"];
 }
 
-function timesOf(params: Params, zone: string, words: string) {
+const isDate = (text: string) => !text.includes(":");
+
+/** With no start, the request gives it. The user is asked for a day or an hour that it leaves open. */
+async function withStart(params: Params, zone: string, context: SkillContext) {
+  let { start, end } = params;
+  let words = wordsOf(context, params.reply);
+  const { days, isDoubtful } = daysIn(words, todayIn(zone, context.now));
+  // Several days on end, with no hour, are one event, such as a trip.
+  const isRun =
+    days.length > 1 && Date.parse(`${days.at(-1)}`) - Date.parse(`${days[0]}`) === (days.length - 1) * DAY;
+  if (!start && isRun && !isDoubtful && !/\bor\b|或/.test(words) && wishesIn(words).from === undefined)
+    [start, end] = [days[0], days.at(-1)];
+  if (!start) {
+    const { date, reply } = await oneDay(undefined, words, zone, context);
+    [start, words] = [date, wordsOf(context, reply)];
+  }
+  const { from, to, minutes } = wishesIn(words);
+  if (!isDate(start) || end || minutes === WORKING_DAY || (from ?? minutes) === undefined)
+    return { start, end, words };
+  // A date alone takes the time that the request names.
+  if (from !== undefined && (to === undefined || to - (minutes ?? 0) === from))
+    return { start: `${start}T${clock(from)}`, end, words };
+  const zh = context.language === "zh";
+  const { text } = await context.ask(zh ? "几点开始？（例如 14:30）" : "At what time? (Such as 14:30)");
+  const answered = wishesIn(text.replace(/^\s*\d+\s*$/, "at $&"));
+  if (answered.from === undefined)
+    throw failure("INVALID_TIME", zh ? `“${text}”不是时间。` : `"${text}" is not a time of day.`);
+  const isSpan = answered.to !== undefined && answered.minutes;
+  const at = (time = 0) => `${start}T${clock(time)}`;
+  return { start: at(answered.from), end: isSpan ? at(answered.to) : end, words };
+}
+
+function timesOf(params: Params & { start: string }, zone: string, words: string) {
   const wishes = wishesIn(words);
-  const isDate = (text: string) => !text.includes(":");
   if (params.end && isDate(params.end) !== isDate(params.start))
     throw failure("INVALID_TIME", "Give start and end both as dates, or both as times.");
-  // A date alone takes the time that the request names.
-  const isExact = wishes.to === undefined || wishes.to - (wishes.minutes ?? 0) === wishes.from;
-  const wished =
-    isDate(params.start) && !params.end && isExact && wishes.minutes !== WORKING_DAY
-      ? wishes.from
-      : undefined;
-  const allDay = isDate(params.start) && wished === undefined;
-  const start = typedTime(wished === undefined ? params.start : `${params.start}T${clock(wished)}`, zone);
+  const allDay = isDate(params.start);
+  const start = typedTime(params.start, zone);
   const given = params.end ? typedTime(params.end, zone) : undefined;
   const end = allDay
     ? (given ?? start).plus({ days: 1 })
@@ -46,8 +75,7 @@ function timesOf(params: Params, zone: string, words: string) {
   return { start, end, allDay };
 }
 
-async function roomCalled(name: string): Promise<Room> {
-  const { rooms } = await addressBook();
+function roomCalled(name: string, rooms: Room[]): Room {
   const room = rooms.find((each) => folded(each.name) === folded(name));
   if (room) return room;
   const names = rooms.map((each) => each.name).join(", ");
@@ -69,8 +97,8 @@ async function giveWayIfTaken(
 }
 
 /** A person decides whether a booking that lacks something they asked for is worth making. */
-async function confirmShortfall(params: Params, context: SkillContext): Promise<void> {
-  const wishes = shortfallOf(wordsOf(context), params, context.zone).join(", ");
+async function confirmShortfall(shortfall: string[], context: SkillContext): Promise<void> {
+  const wishes = shortfall.join(", ");
   if (!wishes) return;
   const zh = context.language === "zh";
   const { text } = await context.ask(
@@ -83,10 +111,13 @@ async function confirmShortfall(params: Params, context: SkillContext): Promise<
 }
 
 export async function run(params: Params, context: SkillContext) {
-  await confirmShortfall(params, context);
   const zone = checkedZone(params.zone ?? context.zone);
-  const times = timesOf(params, zone, wordsOf(context));
-  const room = params.room ? await roomCalled(params.room) : undefined;
+  const { words, ...given } = await withStart(params, zone, context);
+  const times = timesOf({ ...params, ...given }, zone, words);
+  const { rooms = [] } = params.room ? await addressBook() : {};
+  const room = params.room ? roomCalled(params.room, rooms) : undefined;
+  const office = { zone: context.zone, rooms: rooms.map(({ name }) => name), hasModel: Boolean(context.llm) };
+  await confirmShortfall(shortfallOf(words, { ...params, room: room?.name }, office), context);
   const location = [room?.name, params.location].filter(Boolean).join(", ");
   // A repeat of this step has the same request_id, so it names the same event.
   const uid = createHash("sha256").update(context.request_id).digest("hex").slice(0, 32);

@@ -5,7 +5,12 @@ idempotent: true
 permissions:
   network: { allow: ["127.0.0.1:5232"] }
   env: { allow: [DAV_PASSWORD], plain: [CALDAV_URL, CARDDAV_URL, MAIL_FROM, DAV_USER] }
-triggers: [create an event, add an event, to my calendar, new event, 新建日程, 创建日程, 添加日程, 加到日历]
+triggers:
+  keywords: [create an event, add an event, to my calendar, new event, 新建日程, 创建日程, 添加日程, 加到日历]
+  intent_patterns:
+    - '\b(?:add|put) ["“](?P<title>[^"”]+)["”].* (?:to|on|in) my calendar'
+    - '\b(?:add|put) (?:an? |my |the )?(?P<title>(?:[a-z-]+ ){0,2}(?:appointment|trip|vacation|holiday|lunch|dinner|call|training|review|interview|party|class))\b.* (?:to|on|in) my calendar'
+    - "把[^，。]*的(?P<title>[^，。的]{2,12})添?加到日[历程]"
 examples:
   - Add a dentist appointment to my calendar
   - Create an event for Friday at 3 pm
@@ -14,18 +19,19 @@ examples:
 reads_request: true
 input_schema:
   type: object
-  required: [title, start]
+  required: [title]
   additionalProperties: false
   properties:
     title: { type: string, minLength: 1, maxLength: 1000 }
     start:
       type: string
       pattern: '^\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?$'
-      description: "Such as 2030-03-05T14:00, or a date alone for all day"
+      description: "Such as 2030-03-05T14:00, or a date alone for all day. What the request names if left out"
     end: { type: string, pattern: '^\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?$' }
     duration_minutes:
       { type: integer, minimum: 1, description: Used when there is no end. 60 if none is asked for }
     zone: { type: string, description: An IANA time zone. The user's if left out }
+    reply: { type: string, description: What the user answered when search_available_rooms asked for the day }
     description: { type: string }
     location: { type: string }
     room: { type: string, description: A room from search_available_rooms }

@@ -7,9 +7,10 @@ permissions:
 triggers:
   keywords: [free room, free rooms, rooms are free, available rooms, 空会议室]
   intent_patterns:
-    - '\b(?:which|what|any|find|need|free|available|vacant|is there|are there)\b[^,.]{0,24}\brooms?\b'
+    - '^[^,.]{0,20}\b(?:any|find|need)\b[^,.]{0,24}\brooms?\b'
+    - '\b(?:which|what|free|available|vacant|is there|are there)\b[^,.]{0,24}\brooms?\b'
     - '\brooms? (?:\w+ )?(?:free|available)\b'
-    - "(?:[找查看哪空]|有没有|可用|需要)[^，。订]{0,16}会议室|会议室[^，。]{0,8}(?:空|可用|能用|吗)"
+    - "(?:[查看哪空]|有没有|可用|^[^，。]*(?:找|需要))[^，。订]{0,16}会议室|会议室[^，。]{0,8}(?:空|可用|能用|吗)"
 examples:
   - Which meeting rooms are free tomorrow?
   - Is there a room for ten people on March 5?
@@ -19,10 +20,10 @@ not_for: [Book a room for ten people, 订一间会议室]
 reads_request: true
 input_schema:
   type: object
-  required: [date]
   additionalProperties: false
   properties:
-    date: { type: string, format: date }
+    date: { type: string, format: date, description: The day that the request names if left out }
+    reply: { type: string, description: "What the user answered when an earlier search asked for the day" }
     from: { type: string, pattern: '^\d\d?:\d\d$', description: The earliest start }
     to: { type: string, pattern: '^\d\d?:\d\d$', description: The latest end }
     usual_hours:
@@ -53,10 +54,12 @@ output_schema:
   required: [date, from, to, zone, count, rooms]
   properties:
     date: { type: string }
+    reply: { type: string, description: "What the user answered, if they were asked for the day" }
     from: { type: string }
     to: { type: string }
     zone: { type: string }
     unreadable: { type: array, items: { type: string }, description: The titles of malformed events }
+    unread: { type: array, items: { type: string }, description: Words of the request that were not used }
     count: { type: integer }
     rooms:
       type: array

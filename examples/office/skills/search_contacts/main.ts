@@ -1,7 +1,8 @@
 import type { SkillContext } from "skillwinch";
 import { addressBook, invitees, resolve, search } from "./shared/contacts.ts";
+import { NO_INVITATIONS } from "./shared/invitees.ts";
+import { wordsOf } from "./shared/reading.ts";
 import { markdown } from "./shared/text.ts";
-import { wordsOf } from "./shared/wishes.ts";
 
 export async function run(
   params: { names?: string[]; query?: string; invitees?: boolean },
@@ -14,7 +15,15 @@ export async function run(
     : search(book, params.query ?? "");
   const contacts = [...new Map(found.map((person) => [person.email ?? person, person])).values()];
   const emails = contacts.flatMap(({ email }) => email ?? []);
-  return { contacts, emails, count: contacts.length, ...(names?.length === 0 && { nobody_named: true }) };
+  return {
+    contacts,
+    emails,
+    count: contacts.length,
+    ...(params.invitees && {
+      send_invitations: emails.length > 0 && !wordsOf(context).match(NO_INVITATIONS),
+    }),
+    ...(names?.length === 0 && { nobody_named: true }),
+  };
 }
 
 type Data = Awaited<ReturnType<typeof run>>;

@@ -45,4 +45,6 @@ output_schema:
           organization: { type: string }
     count: { type: integer }
     nobody_named: { type: boolean }
+    send_invitations:
+      { type: boolean, description: "With invitees: somebody is to be invited, and the request allows it" }
     emails: { type: array, items: { type: string } }

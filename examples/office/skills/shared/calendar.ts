@@ -1,7 +1,7 @@
 import type { Room } from "./contacts.ts";
 import { CALENDAR, calendarFiles } from "./dav.ts";
 import { type Occurrence, occurrencesIn, type Window } from "./occurrences.ts";
-import { folded, markdown } from "./text.ts";
+import { folded, literally, markdown } from "./text.ts";
 
 export async function eventsIn(window: Window, url = CALENDAR): Promise<Occurrence[]> {
   const files = await calendarFiles(url, window.from, window.to);
@@ -30,13 +30,12 @@ export function occupies(occurrence: Occurrence, email: string | null): boolean 
 }
 
 /** "Cedar, 2nd floor" names Cedar, and "Room 12" doesn't name Room 1. */
-export function roomPattern(room: Room): string {
-  const name = folded(room.name).replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-  return `(?<![a-z0-9])${name}(?![a-z0-9])`;
+export function roomPattern(name: string): string {
+  return `(?<![a-z0-9])${literally(folded(name))}(?![a-z0-9])`;
 }
 
 export function namesRoom(text: string, room: Room): boolean {
-  return new RegExp(roomPattern(room)).test(folded(text));
+  return new RegExp(roomPattern(room.name)).test(folded(text));
 }
 
 /** A closing paragraph that names the malformed events, if there are any. */

@@ -1,5 +1,6 @@
 import ICAL from "ical.js";
-import { DateTime, FixedOffsetZone, IANAZone } from "luxon";
+import { DateTime, FixedOffsetZone } from "luxon";
+import { ianaZone, otherZone } from "./zones.ts";
 
 // Reads a date that lacks VALUE=DATE, as some calendars write it.
 ICAL.design.strict = false;
@@ -28,16 +29,14 @@ export interface Occurrence {
   allDay: boolean;
 }
 
-/** ical.js knows only the zones that a file defines, and servers may leave out the IANA ones. */
+/** ical.js knows only the zones that a file defines, and servers may leave out the well-known ones. */
 function instantOf(time: Time, property: Property, userZone: string): DateTime {
   const { year, month, day, hour, minute, second } = time;
   const name = time.zone === ICAL.Timezone.utcTimezone ? "UTC" : property.getFirstParameter("tzid");
-  // Some calendars put their own prefix before an IANA name: "/mozilla.org/20050126_1/Asia/Shanghai".
-  const id = time.isDate || !name ? userZone : name.replace(/^\/(?:[a-z\d][^/]*\/)*(?:Tzfile\/)?/, "");
-  const isKnown = IANAZone.create(id).isValid;
-  if (!isKnown && time.zone === ICAL.Timezone.localTimezone)
-    throw new Error(`its time zone "${id}" is not defined`);
-  const zone = isKnown ? id : FixedOffsetZone.instance(time.utcOffset() / 60);
+  const id = time.isDate || !name ? userZone : name;
+  const isDefined = time.zone !== ICAL.Timezone.localTimezone;
+  const zone = ianaZone(id) ?? (isDefined ? FixedOffsetZone.instance(time.utcOffset() / 60) : otherZone(id));
+  if (!zone) throw new Error(`its time zone "${id}" is not defined`);
   const instant = DateTime.fromObject({ year, month, day, hour, minute, second }, { zone });
   // RFC 5545: a time that happens twice means the first.
   return DateTime.min(instant, ...instant.getPossibleOffsets());
@@ -59,15 +58,12 @@ function timeIn(event: Component, name: string, zone: string): DateTime | undefi
 function occurrenceAt(event: Component, start: DateTime, zone: string): Occurrence {
   const allDay = (event.getFirstPropertyValue("dtstart") as Time).isDate;
   const [first = start, last] = ["dtstart", "dtend"].map((name) => timeIn(event, name, zone));
-  if (last && last < first) throw new Error("it ends before it starts");
-  if (last) return { event, start, allDay, end: start.plus(last.diff(first, allDay ? "days" : undefined)) };
-  const {
-    weeks = 0,
-    days = Number(allDay),
-    hours = 0,
-    minutes = 0,
-    seconds = 0,
-  } = (event.getFirstPropertyValue("duration") as Duration | null) ?? {};
+  const duration = event.getFirstPropertyValue("duration") as Duration | null;
+  if (last ? last < first : duration?.isNegative) throw new Error("it ends before it starts");
+  // Some calendars end an all-day event on the day that it starts.
+  if (last && (last > first || !allDay))
+    return { event, start, allDay, end: start.plus(last.diff(first, allDay ? "days" : undefined)) };
+  const { weeks = 0, days = Number(allDay), hours = 0, minutes = 0, seconds = 0 } = duration ?? {};
   return { event, start, allDay, end: start.plus({ weeks, days, hours, minutes, seconds }) };
 }
 
@@ -151,9 +147,41 @@ function series(event: Component, changes: Component[], window: Window): Occurre
     });
 }
 
-/** Mends the line ends that an editor may leave. A space before a folded line's break is part of its text. */
+/** Writes any ISO 8601 time in iCalendar's own form. ical.js would drop an offset, and roll 30 February over. */
+function timeLine(_: string, head: string, value: string): string {
+  const time = DateTime.fromISO(value, { zone: "UTC", setZone: true });
+  if (!time.isValid) return `${head}:invalid`;
+  if (!value.includes("T")) return `${head}:${time.toISODate({ format: "basic" })}`;
+  const zone = /T.*[+-]/.test(value) ? `;TZID="UTC${time.toFormat("ZZ")}"` : "";
+  return `${head}${zone}:${time.toFormat("yyyyMMdd'T'HHmmss", { locale: "en" })}${value.endsWith("Z") ? "Z" : ""}`;
+}
+
+/** Mends what an editor or a home-made export may leave. A space before a folded line's break is part of its text. */
 function tidied(file: string): string {
-  return file.replace(/\r\n?/g, "\n").replace(/(?<![ \t])[ \t]+(?=\n(?![ \t])|$)/g, "");
+  return file
+    .replace(/^\ufeff/, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(/(?<![ \t])[ \t]+(?=\n(?![ \t])|$)/g, "")
+    .replace(/\n[ \t]/g, "")
+    .replace(/^((?:DTSTART|DTEND|RECURRENCE-ID)(?:"[^"\n]*"|[^":\n])*):(\d[\d:TZ+-]+)$/gm, timeLine);
+}
+
+export function overlaps({ start, end }: Occurrence, { from, to }: Pick<Window, "from" | "to">): boolean {
+  return +start < to && (+end > from || +start >= from);
+}
+
+const textOf = (event: Component, name: string) => String(event.getFirstPropertyValue(name) ?? "");
+const isCancelled = (event: Component) => textOf(event, "status").toUpperCase() === "CANCELLED";
+
+/** Leaves out an event that a later revision replaces, and a moved occurrence of a series that is cancelled. */
+function current(events: Component[]): Component[] {
+  const isOutdatedBy = (event: Component, other: Component) => {
+    if (!event.hasProperty("uid") || textOf(other, "uid") !== textOf(event, "uid")) return false;
+    if (textOf(other, "recurrence-id") !== textOf(event, "recurrence-id"))
+      return !other.hasProperty("recurrence-id") && isCancelled(other);
+    return Number(textOf(other, "sequence")) > Number(textOf(event, "sequence"));
+  };
+  return events.filter((event) => !events.some((other) => isOutdatedBy(event, other)));
 }
 
 /** Every occurrence in one iCalendar file that overlaps the window and isn't cancelled. */
@@ -169,7 +197,7 @@ export function occurrencesIn(file: string, window: Window): Occurrence[] {
   };
   const events = unlessMalformed(
     () => file,
-    () => ICAL.Component.fromString(tidied(file)).getAllSubcomponents("vevent"),
+    () => current(ICAL.Component.fromString(tidied(file)).getAllSubcomponents("vevent")),
   );
   const expand = (event: Component) => {
     const uid = event.getFirstPropertyValue("uid");
@@ -183,8 +211,5 @@ export function occurrencesIn(file: string, window: Window): Occurrence[] {
       () => series(event, changes, window),
     );
   };
-  return events
-    .flatMap(expand)
-    .filter(({ event }) => event.getFirstPropertyValue("status") !== "CANCELLED")
-    .filter(({ start, end }) => +start < window.to && (+end > window.from || +start >= window.from));
+  return events.flatMap(expand).filter((each) => !isCancelled(each.event) && overlaps(each, window));
 }

@@ -1,10 +1,14 @@
 // Finds what a request wishes for that a booking wouldn't give.
+import { roomPattern } from "./calendar.ts";
+import { EQUIPMENT, inviteesIn, LEFT_OUT, NO_INVITATIONS } from "./invitees.ts";
+import { GAP, refusalOf } from "./reading.ts";
 import { MONTH } from "./spelling.ts";
-import { unreadNumbersIn } from "./wishes.ts";
+import { folded, literally } from "./text.ts";
+import { unreadIn } from "./unread.ts";
+import { readWishes } from "./wishes.ts";
 
 const r = String.raw;
 
-export const EQUIPMENT = r`\b(?:projector|whiteboard|flip ?chart|screen|tv|monitor|microphone|mic|speakerphone|catering|coffee|snacks|lunch provided|wheelchair access|video\w*)s?\b|投影仪?|白板|电视|大屏|麦克风|话筒|音响|视频(?:设备|链接|会议)|茶歇|[订带]午?餐`;
 const REPEATS = r`\b(?:(?:every|each) (?:other |second )?(?:\w*day|week|month|morning|afternoon)|an? (?:daily|(?:bi-?)?weekly|fortnightly|monthly)|recurring|repeating|repeats? \w+)\b|每个?(?:天|日|两?周|星期|月)[一二三四五六日]?|隔周`;
 const ONLINE = r`\b(?:(?:zoom|teams|video|meet|dial-in) (?:link|call)|(?:on|over|via) (?:zoom|teams|webex)|zoom|google meet|online|virtual)\b|腾讯会议|线上|远程`;
 const BEYOND_US = new RegExp(
@@ -20,6 +24,8 @@ const ZONE =
 const PLACE =
   /(?<!not |n.t \w+ )\bin (?:the )?[A-Z]\w+|\b(?:boardroom|(?:big|large|small)(?:g?e?st)? (?:\w+ )?room)\b|(?:[大小]|[\dA-Z]+[号楼层]?|[一二三四五六七八九十]+[号楼层])的?会议室/g;
 const IS_MONTH = new RegExp(`^in ${MONTH}`, "i");
+const NUMBER =
+  /(?:[a-z']+ ){0,2}(?<![\w@.-])\d+(?::\d\d)?(?![\w@]*@|st|nd|rd|th)[^\s,.。;]{0,4}|half[ -](?:a )?day|半天/g;
 
 interface Booking {
   title: string;
@@ -28,28 +34,51 @@ interface Booking {
   description?: string;
   zone?: string;
   papers?: unknown[];
+  attendees?: { name?: string; email: string }[];
 }
 
-export function shortfallOf(
-  words: string,
-  { title, room, location, description, zone, papers }: Booking,
-  userZone: string,
-): string[] {
-  const patterns = papers?.length === 0 ? [BEYOND_US, PAPERS] : [BEYOND_US];
-  const wishes: string[] = patterns.flatMap((pattern) => words.match(pattern) ?? []);
-  if (!zone)
-    wishes.push(
-      ...(words.match(ZONE) ?? []).filter((name) => name !== "北京时间" || userZone !== "Asia/Shanghai"),
-    );
-  if (!room) return wishes;
-  // The room and its time were found by rules, which may have missed a wish.
-  const rest = [room, title, location, description].reduce<string>(
-    (left, used) => (used ? left.replaceAll(used, "_") : left),
-    words,
-  );
-  return [
-    ...wishes,
-    ...(rest.match(PLACE) ?? []).filter((place) => !IS_MONTH.test(place)),
-    ...unreadNumbersIn(rest),
+interface Office {
+  zone: string;
+  rooms: string[];
+  /** A model has read the request, and may have given some of its words to other steps. */
+  hasModel: boolean;
+}
+
+/** The words without the rooms that they rule out or choose. */
+export function withoutRooms(words: string, chosen: string[], refused: string[]): string {
+  const patterns = [
+    ...refused.map((name) => refusalOf(roomPattern(name))),
+    ...chosen.map((name) => new RegExp(roomPattern(name), "gi")),
   ];
+  return patterns.reduce((left, pattern) => left.replace(pattern, GAP), words);
+}
+
+function withoutPeople(words: string, attendees: NonNullable<Booking["attendees"]>): string {
+  const own = attendees.flatMap(({ name = "", email }) => [email, name, ...name.split(" ")]).filter(Boolean);
+  // The request may call people by nicknames, which only the address book knows.
+  const named = inviteesIn(words, own.map(folded));
+  return [...(named.length <= attendees.length ? named : []), ...own].reduce(
+    (left, name) => left.replace(new RegExp(`(?<![a-z])${literally(name)}(?![a-z])`, "gi"), GAP),
+    words.replace(NO_INVITATIONS, GAP).replace(LEFT_OUT, GAP),
+  );
+}
+
+export function shortfallOf(words: string, booking: Booking, office: Office): string[] {
+  const { title, room, location, description, zone, papers, attendees = [] } = booking;
+  const local = office.zone === "Asia/Shanghai" ? words.replaceAll("北京时间", GAP) : words;
+  const patterns = [BEYOND_US, ...(papers?.length === 0 ? [PAPERS] : []), ...(zone ? [] : [ZONE])];
+  const wishes: string[] = patterns.flatMap((pattern) => local.match(pattern) ?? []);
+  if (office.hasModel && !room) return wishes;
+
+  // The room and its time were found by rules, which may have missed a wish.
+  const unused = [title, location, description].reduce<string>(
+    (left, used) => (used ? left.replaceAll(used, GAP) : left),
+    [BEYOND_US, PAPERS, ZONE].reduce((left, pattern) => left.replace(pattern, GAP), local),
+  );
+  const others = office.rooms.filter((name) => name !== room);
+  const [, rest] = readWishes(withoutRooms(withoutPeople(unused, attendees), room ? [room] : [], others));
+  if (!office.hasModel) return [...wishes, ...unreadIn(rest, words)];
+  const places = withoutRooms(unused, room ? [room] : [], others).match(PLACE) ?? [];
+  const unmet = [...places.filter((place) => !IS_MONTH.test(place)), ...(rest.match(NUMBER) ?? [])];
+  return [...new Set([...wishes, ...unmet])];
 }

@@ -18,20 +18,22 @@ const CHINESE = new RegExp(
 );
 
 export const MONTH = r`(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)\b`;
-/** Dates are the planner's to read. */
-const NO_WISH = new RegExp(
-  [
-    r`\d{4}[-/.]\d\d?[-/.]\d\d?t?|\d\d?/\d\d?(?:/\d+)?(?! ?h)|\d+ ?[年月日号]|(?:周|星期|礼拜)[一二三四五六]`,
-    r`\b${MONTH}\.? \d\d?(?:st|nd|rd|th)?\b(?!:| ?[ap]\.?m)(?:,? \d{4})?|(?<!:)\b\d\d?(?:st|nd|rd|th)? (?:of )?${MONTH}(?:,? \d{4})?`,
-    r`\b\d\d?(?:st|nd|rd|th)\b|[一两三几]点(?:问题|建议|意见)|[早晚快大小]一点|\b(?:1|one)[:-](?:on-)?(?:1|one)\b|good (?:morning|afternoon|evening)|(?:早上|[上下]午|晚上)好`,
-  ].join("|"),
-  "g",
-);
+export const UP_TO = "(?:[-–~到至]|to|until|till)";
+export const COUNT = r`(?:\d+|${NUMERAL}|\b(?:${SMALL.join("|")}|a)\b)`;
+/** These look like numbers or times of day, and are neither. */
+const NO_WISH =
+  /[一两三几]点(?=问题|建议|意见)|(?<=[早晚快大小静])一点|\b(?:1|one)[:-](?:on-)?(?:1|one)\b|good (?:morning|afternoon|evening)|(?:早上|[上下]午|晚上)好/g;
 
 function chineseValue(numeral: string): number {
   const digit = (word: string) => DIGITS.indexOf(word.replace(/[两俩]/, "二"));
   const [tens = "", ones] = numeral.split("十");
   return ones === undefined ? digit(tens) : 10 * digit(tens || "一") + digit(ones || "零");
+}
+
+/** The value of what `COUNT` matches. */
+export function countOf(count = ""): number {
+  if (/^\d/.test(count)) return Number(count);
+  return /^[a-z]/.test(count) ? SMALL.indexOf(count === "a" ? "one" : count) : chineseValue(count);
 }
 
 export function inDigits(text: string): string {
@@ -53,8 +55,10 @@ export function inDigits(text: string): string {
     .replace(/\ba couple (?:of )?/, "2 ")
     .replace(/点([13])刻/g, (_, quarters) => `点${15 * quarters}分`)
     .replace(/1刻钟|(?:a )?quarter of an hour/, "15 minutes")
+    .replace(/(?<=\b(?:at|from|until) )([01]\d|2[0-3])([0-5]\d)\b(?! \w+ (?:st|street|road|ave))/g, "$1:$2")
     .replace(/\bnoon\b/g, "12:00pm")
     .replace(/\b(\d\d?)\.([0-5]\d)(?= ?[ap]\.?m\b)|(?<=\bat )(\d\d?)\.([0-5]\d)\b/g, "$1$3:$2$4")
+    .replace(/\b(\d\d?) (15|30|45)(?= ?[ap]\.?m\b)|(?<=\bat )(\d\d?) (15|30|45)\b(?![ -]?min)/g, "$1$3:$2$4")
     .replace(/\bhalf past (\d+)/g, "$1:30")
     .replace(/\b(?:a )?quarter past (\d+)/g, "$1:15")
     .replace(/\b(?:a )?quarter to (\d+)/g, (_, hour) => `${hour - 1 || 12}:45`)
@@ -69,6 +73,6 @@ export function inDigits(text: string): string {
       side === "前" ? "后" : "前",
     )
     .replace(/\b(\d)h(\d\d)\b/, "$1 hours $2 minutes")
-    .replace(/\b(?:not before|no earlier than)\b|不早于|最早/g, " after")
-    .replace(/\b(?:not after|no later than)\b|不晚于|最晚/g, " before");
+    .replace(/\b(?:not before|no earlier than)\b|不要?早于|最早(?!的)/g, " after ")
+    .replace(/\b(?:not after|no later than)\b|不要?晚于|最[晚迟](?!的)/g, " before ");
 }
