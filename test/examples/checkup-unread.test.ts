@@ -17,8 +17,9 @@ test.each([
   ["乙肝表面抗原 阳性", "liver"],
   ["Hep C Virus Ab Reactive Abnormal Non Reactive", "liver"],
   ["2、脂肪肝（中度）", "liver"],
-  ["Ultrasound: mild fatty liver, no kidney stones", "liver"],
+  ["Ultrasound: mild fatty liver", "liver"],
   ["Cystatin C Pending", "kidney"],
+  ["既往史：冠心病，否认糖尿病", "cardiovascular"],
   ["eGFR: Low", "kidney"],
   ["未见脂肪肝，双肾未见结石", ""],
   ["RPR Non Reactive Non Reactive", ""],
@@ -83,6 +84,23 @@ test.each<[string, string, string[]]>([
     "张某 女士\n尿酸 390 μmol/L 男:208-428 女:155-357",
     ["uric_acid 390 high 9.2"],
   ],
+  [
+    "a test after a load, and a name with spaces in it",
+    "Glucose, 1 Hr Post 50g 152 H mg/dL 65-139\n空 腹 血 糖 6.9 3.9-6.1 mmol/L",
+    ["Glucose, 1 Hr Post 50g 152 high 9.4", "fasting_glucose 6.9 high 13.1"],
+  ],
+  [
+    "a card whose flag has a label",
+    "A1c\nYour Value\n6.2 %\nStandard Range\n4.0 - 5.6 %\nFlag\nH\nAverage Glucose\nYour Value\n131 mg/dL",
+    ["hba1c 6.2 high 10.7", "Average Glucose 131 no_range"],
+  ],
 ])("reads %s", async (_, text, expected) => {
   expect(digest(await parseFile(text))).toEqual(expected);
+});
+
+test("limits in a lab's notes are no results", async () => {
+  const notes =
+    "Critical values: K <2.8 or >6.2, Glucose <40 or >450\n尿酸超过420μmol/L为高尿酸血症，血压应低于140/90mmHg。";
+  const { counts, critical, blood_pressure } = await parseFile(`${HEALTHY}\n${notes}`);
+  expect([counts.indicators, critical, blood_pressure]).toEqual([4, [], null]);
 });

@@ -22,6 +22,8 @@ test.each([
   ["April 8-9", "04-08 04-09"],
   ["until Tuesday", "04-01 04-02"],
   ["Wednesday and Friday", "04-03 04-05"],
+  ["the week of April 17", "04-15..04-21 (7)"],
+  ["a week from Wednesday", "04-10"],
   ["this weekend", "04-06 04-07"],
   ["the next two weeks", "04-01..04-14 (14)"],
   ["next month", "05-01..05-31 (31)"],
@@ -40,10 +42,10 @@ test.each([
   ["订3号会议室", ""],
 ])("the days in %s", (words, days) => expect(named(words)).toBe(days));
 
-test("a day that people read in two ways is doubtful, and one that doesn't exist is refused", () => {
+test("a day that people read in two ways is doubtful, and one that doesn't exist stays unread", () => {
   const doubtful = ["next Wednesday", "5/6", "4/25", "下周三"].filter(
     (words) => daysIn(words, MONDAY).isDoubtful,
   );
   expect(doubtful).toEqual(["next Wednesday", "5/6"]);
-  expect(() => daysIn("April 31", MONDAY)).toThrow("is not a date");
+  expect(daysIn("April 31", MONDAY)).toMatchObject({ days: [], rest: "april 31" });
 });

@@ -50,6 +50,7 @@ test.each([
   ["Before 5 but after 2", at(14, 17)],
   ["Ending at 5pm, 90 minutes", { ...at(15.5, 17), minutes: 90 }],
   ["At ten thirty, and remind me 10 minutes before", at(10.5)],
+  ["Two and a half hours", { minutes: 150 }],
   ["At 1400", at(14)],
   ["Avoid 9 to 11", { avoid: [[540, 660]] }],
   ["最晚四点结束，尽量晚点", { ...at(9, 16), latest: true }],
@@ -88,7 +89,7 @@ test.each([
   ["北京时间3月5日下午三点和张三一起开会，订一间能容纳十人的会议室", []],
 ])("says what it can't meet in %s", (request, wishes) => {
   expect(
-    shortfallOf(request, { title: "Sprint 42", room: "Room 12" }, { ...OFFICE, hasModel: true }),
+    shortfallOf(request, { title: "Sprint 42", room: "Room 12" }, { ...OFFICE, isSoleReader: false }),
   ).toEqual(wishes);
 });
 
@@ -96,6 +97,9 @@ test.each([
   ["Schedule a review on Friday with Priya, wheelchair accessible please", ["wheelchair accessible"]],
   ["Schedule a review at 11 with Priya and order sandwiches", ["order sandwiches"]],
   ["Schedule a review right after the retro", ["right after the retro"]],
+  ["Schedule a review on Friday, I have a call at 9", ["I have a call at 9"]],
+  ["帮我安排review，我上午有会", ["我上午有会"]],
+  ["Schedule a review to discuss costs in a quiet room", ["quiet"]],
   ["Schedule a review in 30 minutes", ["30 minutes"]],
   ["帮我安排周五的review，要靠窗的房间，需要投屏", ["靠窗", "投屏"]],
   ["Could you set up a review with Priya but not Maria, any room except Cedar, to discuss Q3 costs?", []],
@@ -106,7 +110,7 @@ test.each([
     room: "Room 12",
     attendees: [{ name: "Priya Raman", email: "p@example.com" }],
   };
-  expect(shortfallOf(request, booking, { ...OFFICE, hasModel: false })).toEqual(wishes);
+  expect(shortfallOf(request, booking, { ...OFFICE, isSoleReader: true })).toEqual(wishes);
 });
 
 test.each([

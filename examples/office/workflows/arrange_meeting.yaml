@@ -80,6 +80,7 @@ steps:
     params:
       title: "{{ title }}"
       description: "{{ note }}"
+      from_request: true
       reply: "{{ steps.look.morning.data.reply }}"
       papers: "{{ papers }}"
       attendees: "{{ steps.look.people.data.contacts }}"

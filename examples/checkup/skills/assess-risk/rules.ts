@@ -101,9 +101,9 @@ export const WEIGHTS = {
 /** Words in a line that may belong to an area. They are loose on purpose: a match only withholds "low". */
 export const MENTIONS: Record<keyof typeof WEIGHTS, RegExp> = {
   cardiovascular:
-    /chol|[HL]DL|lipo|\b(apo|lp\b|TC\b|TG\b|[SD]?BP\b)|trig|pressure|stolic|troponin|BNP|CK-?MB|homocyst|hs-?CRP|[胆膽]固醇|脂(?!肪肝)|血压|[缩张]压|肌钙|钠肽|半胱|斑块|动脉|心肌|房颤|carotid|coronary|aortic|atrial/i,
+    /chol|[HL]DL|lipo|\b(apo|lp\b|TC\b|TG\b|[SD]?BP\b)|trig|pressure|stolic|troponin|BNP|CK-?MB|homocyst|hs-?CRP|[胆膽]固醇|脂(?!肪肝)|血压|[缩张]压|肌钙|钠肽|半胱|斑块|动脉|心肌|房颤|冠心|心梗|hypertension|carotid|coronary|aortic|atrial/i,
   metabolic:
-    /glu|sugar|a1c|glyc|insulin|peptide|uric|urate|trig|\b(UA|TG|BMI|F[BP]G)\b|weight|糖|胰岛|C肽|尿酸|甘油|体重/i,
+    /glu|diabet|gout|痛风|sugar|a1c|glyc|insulin|peptide|uric|urate|trig|\b(UA|TG|BMI|F[BP]G)\b|weight|糖|胰岛|C肽|尿酸|甘油|体重/i,
   liver:
     /\b(ALT|AST|GGT|AL[PB]|S?G[OP]T|[TDI]BIL|AFP)\b|transaminase|transferase|bili|alk\w* phos|^albumin(?!.*(urin|creat))|hepat|\bhep [A-E]\b|\bH[BC](V|[sec]A[gb])|liver|steatosis|cirrhosis|[转轉][氨胺移肽]酶|[胆膽][红紅汁]|碱性磷酸|^(血清)?白蛋白|肝|甲胎/i,
   kidney:

@@ -136,6 +136,7 @@ const METHOD = /\(\p{sc=Han}+法\)/gu;
 
 function keyOf(name: string): string {
   const words = name
+    .replace(/(?<=\p{sc=Han}) (?=\p{sc=Han})/gu, "")
     .replace(METHOD, " ")
     .replace(NEUTRAL, " ")
     .toLowerCase()

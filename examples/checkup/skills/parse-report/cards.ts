@@ -7,7 +7,7 @@ const RANGE =
   /^(?:(?:normal|standard|reference|ref\.?) (?:range|value|interval)s?|参考(?:范围|区间|值)|正常(?:范围|值))\s?:?\s?/i;
 const VALUE = /^(?:(?:your |this )?(?:value|result)(?: is)?(?![a-z])|(?:检[测验查])?结果)\s?:?\s?/i;
 const BUTTON =
-  /^(?:(?:view|show|see) (?:trends?|history|graph|details)|查看(?:趋势|详情)|normal|in range|正常)$/i;
+  /^(?:(?:view|show|see) (?:trends?|history|graph|details)|查看(?:趋势|详情)|normal|in range|flag|正常|提示)$/i;
 /** The day of the test, or an earlier result. */
 const ASIDE =
   /^(?:(?:previous|prior|last) (?:value|result)|上次结果|(?:\w+ on )?[a-z]{3,9}\.? \d\d?, \d{4})/i;

@@ -13,9 +13,12 @@ const BLOOD =
 /** Nobody measures these in urine, so they end a urine section that no heading closed. */
 const BLOOD_ONLY = /^(hba1c|total_cholesterol|triglycerides|[hl]dl|alt|ast|ggt|platelets)$/;
 const PROSE =
-  /(\b(for|with|the|is|are|of|and|between|as|by|be|been|that|when|should|may)\b.*){2}|^with |et al\b|\b(indicates|suggests|[Cc]onsistent with)\b|建议|备注|注:/;
+  /(\b(for|with|the|is|are|of|and|between|as|by|be|been|that|when|should|may)\b.*){2}|^with |et al\b|\b(indicates|suggests|[Cc]onsistent with)\b|建议|备注|注:|每[日天]|控制在/;
 /** The year, volume and pages of a paper, or a link, under a result. */
 const CITATION = /\b(19|20)\d\d; ?\d+ ?[(:]|^\(?https?:\S+$/;
+/** The limits at which the lab telephones the doctor. */
+const CRITICAL_LIMITS =
+  /^(?:(?:critical|panic) (?:value|range|limit)s?|危急值(?:范围|标准|界限)?) ?:(?:\D*[<>≤≥] ?[\d.]+)+\D*$/i;
 const FORMULA = /^\(|CKD|MDRD|EPI\b|^(?:if|non|by|estimated|calc\w*|rate)\b|公式/i;
 const SPECIMEN = /(?:specimen|sample|标本|样本)(?: type|类型|种类)?\s?:\s?(\S+)/i;
 /** Stars, daggers, China's "HR" for a result that hospitals share, "[1]", a raised letter or number, and the site codes of US labs: "01, 02". */
@@ -107,7 +110,7 @@ function unwrap(panel: Entry[]): Entry[] {
       const continues =
         !below.name ||
         isOpen(entry.name) ||
-        /^([a-z]{2}|\()/.test(below.name) ||
+        (/^([a-z]{2}|\()/.test(below.name) && below.text.startsWith(below.name.slice(0, 2))) ||
         (entry.name && analyteOf(name) && !(entry.range && (below.range || offset > 1))) ||
         /^(ratio|比值?|urine)$/i.test(below.name);
       const isAnotherTest = below.range && analyteOf(entry.name) && analyteOf(below.name) && !analyteOf(name);
@@ -147,7 +150,7 @@ export function entriesOf(rows: Row[], vitals: Vitals): Entry[] {
 
   for (const [index, row] of rows.entries()) {
     const line = lineOf(row);
-    if (!/[\p{L}\p{N}]/u.test(line) || CITATION.test(line)) continue;
+    if (!/[\p{L}\p{N}]/u.test(line) || CITATION.test(line) || CRITICAL_LIMITS.test(line)) continue;
     const found = headerOf(row);
     header = found ?? header;
     if (found) continue;

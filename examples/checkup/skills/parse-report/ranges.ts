@@ -61,7 +61,7 @@ export function rangesIn(text: string, read: NumberReader): (Range & { label: st
     const common = { text: match[0], label };
     if (low && high) return { ...common, low: read(low), high: read(high), strict: false };
     const value = read(before ?? limit);
-    const strict = !/[=≤≥≦≧]|等于|以|up to/i.test(match[0]);
+    const strict = !/[=≤≥≦≧]|等于|以|不|up to/i.test(match[0]);
     return below || side === "下"
       ? { ...common, low: -Infinity, high: value, strict }
       : { ...common, low: value, high: Infinity, strict };

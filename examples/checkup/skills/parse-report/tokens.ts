@@ -4,8 +4,8 @@ import { DAY } from "./dates.ts";
 const r = String.raw;
 
 export const NUMBER = r`(?:\d+(?:[.,]\d+)*|\.\d+)(?:[eE][+-]\d+)?`;
-export const BELOW = r`<\s?(?:or\s?)?=|≤|≦|<|up to|less than|below|under|小于等于|小于|低于`;
-export const ABOVE = r`>\s?(?:or\s?)?=|≥|≧|>|greater than|more than|above|大于等于|大于|高于`;
+export const BELOW = r`<\s?(?:or\s?)?=|≤|≦|<|up to|less than|below|under|小于等于|小于|低于|不超过|不高于`;
+export const ABOVE = r`>\s?(?:or\s?)?=|≥|≧|>|greater than|more than|above|大于等于|大于|高于|超过|不低于`;
 export const BETWEEN = r`\s?(?:-{1,2}|~|to|至)\s?`;
 
 const SEX = r`(?:[男女]性?|(?:fe)?males?|(?:wo)?men|[MF])`;
@@ -72,6 +72,8 @@ const SCANNERS: [Kind, RegExp][] = [
   ["break", /[;。、!?]/uy],
   // The signal behind a qualitative result: "阳性(DOB=12.6)".
   ["skip", /(?<=(?:性|tive) ?)\([a-z/]+ ?[=:] ?[\d.]+\)/iuy],
+  // The second half of a limit for blood pressure.
+  ["skip", /(?<=(?:[<>≤≥于过]|below|under|above) ?\d{2,3})\/\d{2,3}/iuy],
   // The works that a comment cites.
   ["skip", /\(\d(?:, ?\d)*\)(?=\.(?!\d))/uy],
   ["range", new RegExp(r`(?:${BELOW}|${ABOVE})\s?${TITRE}`, "iuy")],
@@ -88,8 +90,10 @@ const SCANNERS: [Kind, RegExp][] = [
     /(?:CA|CYFRA|糖类抗原|癌抗原)[ -]?(?:125|15-?3|19-?9|72-?4|21-1|242|50)|(?:1,)?25[ ,-]*(?=\(?(?:OH|(?:di)?hydroxy|羟))/iuy,
   ],
   ["word", /CKD-?EPI[ ,(-]*20\d\d|20\d\d CKD-?EPI|(?:panel|profile) \(\d+\)/iuy],
-  ["word", /\d\d?[ -]?(?:h|hrs?|[Hh]ours?|HOURS?|HRS?|小时)(?![a-z])/uy],
+  ["word", /\d\d?[ -]?(?:h|[Hh]rs?|[Hh]ours?|HOURS?|HRS?|小时)(?![a-z])/uy],
   ["word", /\d{1,3}[ -]?(?:min(?:utes?|s)?|分钟)(?![a-z])/iuy],
+  // The load of a glucose tolerance test.
+  ["word", /(?:50|75|100) ?(?:gm?|grams?|克)(?![a-z/])/iuy],
   ["range", new RegExp(BY_GROUP, "iuy")],
   ["range", new RegExp(TIERS, "iuy")],
   [
@@ -109,7 +113,10 @@ const SCANNERS: [Kind, RegExp][] = [
   ["quality", new RegExp(`${WITHHELD}|${POSITIVE}|${NEGATIVE}|${APPEARANCE}`, "iuy")],
   // OCR's "7.O" and "1O4" stay whole, so that they are refused rather than cut short.
   ["number", new RegExp(r`${SIGNED}(?:\.?[OolI]+(?:[\d.]+|(?![a-zA-Z/])))?`, "uy")],
-  ["word", /[a-zα-ω](?:[a-zα-ω\d%#+]|[-/'](?=[a-z\d])|\.\d)*-?|(?:(?!弱?阳性|阴性|参考)\p{sc=Han})+-?/iuy],
+  [
+    "word",
+    /[a-zα-ω](?:[a-zα-ω\d%#+]|[-/'](?=[a-z\d])|\.\d)*-?|(?:(?!弱?阳性|阴性|参考|(?:不?超过|不?[高低]于|[大小]于(?:等于)?) ?\d)\p{sc=Han})+-?/iuy,
+  ],
 ];
 
 /** Folds full-width forms, superscripts, dashes, dotted leaders and invisible characters into plain ones. */

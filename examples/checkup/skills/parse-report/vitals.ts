@@ -1,4 +1,5 @@
 import { round } from "./numbers.ts";
+import { ABOVE, BELOW } from "./tokens.ts";
 import type { Reason, Report, Sex, Unread } from "./types.ts";
 
 type Vital = "sex" | "age" | "height" | "weight" | "systolic" | "diastolic" | "bmi";
@@ -10,13 +11,15 @@ const NOT_A_RANGE = r`(?![.,]?\d|\s?[-~]\s?\d)`;
 const GAP = r`[\s:=()]*`;
 const MASS = "kgs?|kilograms?|公斤|千克|斤|lbs?|pounds?";
 const LENGTH = "cm|厘米|m|米|inches|inch|in";
-const NOT_MEASURED = r`(?<!(?:ideal|target|birth|goal|bone|gestational) |标准|理想|目标|出生)`;
+const NOT_MEASURED = r`(?<!(?:ideal|target|birth|goal|bone|gestational|at) |标准|理想|目标|出生)`;
+
+const NOT_A_READING = `${BELOW}|${ABOVE}|goal|target|控制|保持|目标`;
 
 const toNumber = (text = "") => Number(text.replace(",", "."));
 const toSex = (text = ""): Sex => (/^[fw女]/i.test(text) ? "female" : "male");
 
 function labelled(label: string, units: string): string {
-  return r`${NOT_MEASURED}(?:${label})${GAP}(?:(${units})${GAP})?(${N})${NOT_A_RANGE}\s?(${units})?(?![a-z])`;
+  return r`${NOT_MEASURED}(?:${label})${GAP}(?:(${units})${GAP})?(${N})${NOT_A_RANGE}\s?(${units})?(?![a-z者])`;
 }
 
 function height(value: number, unit = value < 3 ? "m" : "cm"): Values {
@@ -67,7 +70,7 @@ const READERS = (
       (m) => ({ diastolic: toNumber(m[2]) }),
     ],
     [
-      r`(?:blood pressure|\bBP|血\s?压)[^\d<>≤≥;]{0,20}(\d{2,3})\s?\/\s?(\d{2,3})(?:\s?mm ?Hg)?`,
+      r`(?:blood pressure|\bBP|血\s?压)(?:(?!${NOT_A_READING})[^\d<>≤≥;]){0,20}(\d{2,3})\s?\/\s?(\d{2,3})(?:\s?mm ?Hg)?`,
       (m) => ({ systolic: toNumber(m[1]), diastolic: toNumber(m[2]) }),
     ],
   ] satisfies [string, (match: RegExpMatchArray) => Values | Reason][]

@@ -18,6 +18,7 @@ const DAY = 86_400_000;
 interface Params {
   title: string;
   start?: string;
+  from_request?: boolean;
   reply?: string;
   end?: string;
   duration_minutes?: number;
@@ -116,7 +117,9 @@ export async function run(params: Params, context: SkillContext) {
   const times = timesOf({ ...params, ...given }, zone, words);
   const { rooms = [] } = params.room ? await addressBook() : {};
   const room = params.room ? roomCalled(params.room, rooms) : undefined;
-  const office = { zone: context.zone, rooms: rooms.map(({ name }) => name), hasModel: Boolean(context.llm) };
+  // A model, or a workflow that sets the time itself, may have other uses for the request's words.
+  const isSoleReader = !context.llm && Boolean(params.from_request || !params.start);
+  const office = { zone: context.zone, rooms: rooms.map(({ name }) => name), isSoleReader };
   await confirmShortfall(shortfallOf(words, { ...params, room: room?.name }, office), context);
   const location = [room?.name, params.location].filter(Boolean).join(", ");
   // A repeat of this step has the same request_id, so it names the same event.

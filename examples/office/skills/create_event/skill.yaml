@@ -31,6 +31,11 @@ input_schema:
     duration_minutes:
       { type: integer, minimum: 1, description: Used when there is no end. 60 if none is asked for }
     zone: { type: string, description: An IANA time zone. The user's if left out }
+    from_request:
+      {
+        type: boolean,
+        description: "The time and room were found from the request's words, so any words left over are asked about",
+      }
     reply: { type: string, description: What the user answered when search_available_rooms asked for the day }
     description: { type: string }
     location: { type: string }

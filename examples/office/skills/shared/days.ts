@@ -142,7 +142,7 @@ const FORMS: [pattern: string, resolve: Resolve][] = [
     ([which], today) => whole("week", today.plus({ weeks: stepsOf(which) })).slice(5),
   ],
   [
-    r`\bthe week after next\b|(\brest of (?:the|this) |\bthe (?=week\b))(week|month)\b|${WHICH}(week\b|month\b|${WEEK}|月)(?:['’]s|(剩下|余下))?`,
+    r`\bthe week after next\b|(\brest of (?:the|this) |\bthe (?=week\b(?! (?:of|starting|beginning))))(week|month)\b|${WHICH}(week\b|month\b|${WEEK}|月)(?:['’]s|(剩下|余下))?`,
     ([rest, part, which, word = part, left], today) => {
       if (!word) return whole("week", today.plus({ weeks: 2 }));
       const unit = unitOf(word) === "months" ? "month" : "week";
@@ -163,6 +163,12 @@ const REFUSED = refusalOf(
   r`(?:${MENTION})(?:(?:,? (?:or|and) |[、和或])(?:${MENTION}))*(?! ?(?:morning|afternoon|evening|at \d|[上中下]午|[早晚]上|${COUNT}点))`,
 );
 const JOINT = new RegExp(`^ ?(?:${UP_TO}|through|thru) ?$`);
+/** Words before a day that make other days of it. */
+const LEADS: [RegExp, (day: DateTime, today: DateTime) => DateTime[]][] = [
+  [/\b(?:until|till|through) $/, (day, today) => daysFrom(today, day)],
+  [/\bweek (?:of|starting|beginning) $/, (day) => whole("week", day)],
+  [/\ba week from $/, (day) => [day.plus({ weeks: 1 })]],
+];
 const ALTERNATIVE = /^,? ?(?:or|and|或者?|[和、]) ?(?:on )?$/;
 
 /** Parts the words that hold both a day and a part of it. */
@@ -186,46 +192,60 @@ export interface Days {
   rest: string;
 }
 
+function mentionAt(text: string, index: number, today: DateTime, anchor: DateTime): Mention | undefined {
+  for (const [scanner, resolve] of SCANNERS) {
+    scanner.lastIndex = index;
+    const parts = scanner.exec(text)?.slice(1);
+    if (!parts) continue;
+    const found = resolve(parts, today, anchor);
+    const mention = Array.isArray(found) ? { days: found } : found;
+    return mention.days[0]?.isValid ? mention : undefined;
+  }
+  return undefined;
+}
+
+/** The one mention that two make, if the words between them join them. `before` are the words before both. */
+function joined(first: Mention, between: string, second: Mention, before: string): Mention | undefined {
+  const [start, end] = [first.days[0], second.days.at(-1)];
+  const isRange = JOINT.test(between) || (between === " and " && /between\s*$/.test(before));
+  if (isRange && start && end) return { ...first, days: daysFrom(start, end) };
+  // "Friday, March 15" and "Wednesday next week" each name one day.
+  const [named, other] = first.isWeekday ? [first, second] : [second, first];
+  const days = other.days.filter((day) => named.isWeekday && day.weekday === named.days[0]?.weekday);
+  return days.length && /^[\s,(的]*(?:of |on )?$/.test(between) ? { ...other, days } : undefined;
+}
+
+/** A date that doesn't exist stays among the words that are left. */
 export function daysIn(words: string, todaysDate: string): Days {
   const text = spelledOut(words);
   const today = DateTime.fromISO(todaysDate, { zone: "UTC" });
+  const origin = /\b(?:was|did)\b/.test(text) ? today.minus({ days: 6 }) : today;
   const refusals = [...text.matchAll(REFUSED)].map(({ 0: all, index }) => [index, index + all.length]);
   const mentions: (Mention & { isRefused: boolean })[] = [];
   let [rest, seen] = ["", 0];
   for (const { 0: written, index } of text.matchAll(new RegExp(MENTION, "g"))) {
     const last = mentions.at(-1);
-    const anchor = last?.days[0] ?? (/\b(?:was|did)\b/.test(text) ? today.minus({ days: 6 }) : today);
-    const [resolved = []] = SCANNERS.flatMap(([scanner, resolve]) => {
-      scanner.lastIndex = index;
-      const parts = scanner.exec(text)?.slice(1);
-      return parts ? [resolve(parts, today, anchor)] : [];
-    });
-    const found = Array.isArray(resolved) ? { days: resolved } : resolved;
-    if (!found.days[0]?.isValid) throw failure("INVALID_TIME", `"${written}" is not a date.`);
+    const mention = mentionAt(text, index, today, last?.days[0] ?? origin);
+    if (!mention) continue;
     const [from = index, to = index + written.length] =
       refusals.find(([from = 0, to = 0]) => from <= index && index < to) ?? [];
-    const mention = { ...found, isRefused: to - from > written.length };
-    const between = text.slice(seen, Math.max(from, seen));
+    const isRefused = to - from > written.length;
+    let between = text.slice(seen, Math.max(from, seen));
     seen = to;
 
-    // "Friday, March 15" and "Wednesday next week" each name one day.
-    const [named, other] = last?.isWeekday ? [last, mention] : [mention, last];
-    const both = other?.days.filter((day) => named.isWeekday && day.weekday === named.days[0]?.weekday) ?? [];
-    // "Until Friday" starts today.
-    const isDeadline = !last && /\b(?:until|till|through) $/.test(between);
-    if (isDeadline) mention.days = daysFrom(today, found.days.at(-1) ?? today);
-    const isBeside = last && last.isRefused === mention.isRefused;
-    if (isBeside && both.length && /^[\s,(的]*(?:of |on |the )?$/.test(between))
-      mentions.splice(-1, 1, { ...mention, ...other, days: both });
-    else if (isBeside && JOINT.test(between.replace(/\bthe $/, "")))
-      last.days = daysFrom(anchor, found.days.at(-1) ?? anchor);
-    else if (isBeside && /^ and $/.test(between) && /between\s*$/.test(rest))
-      last.days = daysFrom(anchor, found.days.at(-1) ?? anchor);
-    else {
-      mentions.push(mention);
-      rest +=
-        (last && ALTERNATIVE.test(between) ? "" : between.replace(isDeadline ? /\w+ $/ : /$/, "")) + GAP;
+    const both = last?.isRefused === isRefused && joined(last, between, mention, rest);
+    if (both) {
+      mentions.splice(-1, 1, { ...both, isRefused });
+      continue;
     }
+    const [lead, widen] = LEADS.find(([lead]) => lead.test(between)) ?? [];
+    if (lead) between = between.replace(lead, "");
+    mentions.push({
+      ...mention,
+      days: widen?.(mention.days.at(-1) ?? today, today) ?? mention.days,
+      isRefused,
+    });
+    rest += (last && ALTERNATIVE.test(between) ? "" : between) + GAP;
   }
   const datesOf = (isRefused: boolean) =>
     mentions.flatMap((each) =>

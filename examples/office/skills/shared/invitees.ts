@@ -7,7 +7,7 @@ export const EQUIPMENT = r`\b(?:projector|whiteboard|flip ?chart|screen|tv|monit
 export const NO_INVITATIONS =
   /(?:\b(?:do not|don['’]t|no need to) (?:send|mail|email)(?: out| any| the| an)*|\b(?:no|without)(?: sending)?) (?:invit(?:ation|e)s?|e?mails?)\b(?! to)(?: yet)?|先?(?:不要|不用|不必|别|不)发送?(?:邀请|邮件|通知)(?!给)/gi;
 const ENGLISH_LIST =
-  /\b(?:with|between|including|invit(?:e|ing)|invitations? to) (?!\d)(.+?)(?=[.;!?](?: |$)|$| (?:but|on|at|in|for|about|to|from|between|before|after|this|next|today|tomorrow|tonight|every|sometime|early|late|first|as|that|regarding|\w+day|\d\S*|(?:and |then )+(?:book|reserve|send|mail|email|find|invite|get|add|order|make|remind))\b)/gi;
+  /\b(?:with|between|including|invit(?:e|ing)|invitations? to) (?!\d)(.+?)(?=[.;!?](?: |$)|$| (?:but|if|who|so|because|on|at|in|for|about|to|from|between|before|after|this|next|today|tomorrow|tonight|every|sometime|early|late|first|as|that|regarding|\w+day|\d\S*|(?:and |then )+(?:book|reserve|send|mail|email|find|invite|get|add|order|make|remind))\b)/gi;
 /** Things and times may follow "with" too, and whoever asks needs no invitation. */
 const NOBODY =
   /^(?:(?:an?|no|some|enough|room|seats?|space|noon|me|myself|us|them|please)\b|\S+ (?:people|persons|seats|colleagues)$|the (?:agenda|papers|slides)\b|$)/i;

@@ -11,7 +11,9 @@ export function wordsOf(
   { sub_task, request }: Pick<SkillContext, "sub_task" | "request">,
   reply?: string,
 ): string {
-  const words = [sub_task || request, reply].filter(Boolean).join(", ");
+  // A call or a workflow's run has only its name for a request, and a command starts with one.
+  const task = (sub_task || request).replace(/^[\w.-]+$|^\/\S+/, "");
+  const words = [task, reply].filter(Boolean).join(", ");
   return words.replace(/"[^"]*"|“[^”]*”|《[^》]*》|「[^」]*」/g, GAP);
 }
 

@@ -23,6 +23,9 @@ const ZONE =
   /\b(?:[ECMP][SD]?T|UTC|GMT|CES?T|[BIJ]ST)\b|(?<=[\dm] )(?:[A-Z]\w+ ){1,2}time\b|\b(?:[Ee]astern|[Pp]acific)\b|(?:北京|纽约|伦敦|东京|美[东西国]|[东西]部|太平洋|欧洲|当地)时间/g;
 const PLACE =
   /(?<!not |n.t \w+ )\bin (?:the )?[A-Z]\w+|\b(?:boardroom|(?:big|large|small)(?:g?e?st)? (?:\w+ )?room)\b|(?:[大小]|[\dA-Z]+[号楼层]?|[一二三四五六七八九十]+[号楼层])的?会议室/g;
+/** This may be the meeting itself or another that is in its way, and only the user knows which. */
+const ENGAGEMENT =
+  /(?<!\b(?:do|can|could|shall|may) )\b(?:i|we)(?: already)?(?: have| have got|['’]ve got) (?:an?|another) [^,.;]*|[^，。；,;]*(?<!没)有(?:个|别的|其他)?(?:会(?!议室)|安排|课|约)了?(?=$|[，。；,;])/gi;
 const IS_MONTH = new RegExp(`^in ${MONTH}`, "i");
 const NUMBER =
   /(?:[a-z']+ ){0,2}(?<![\w@.-])\d+(?::\d\d)?(?![\w@]*@|st|nd|rd|th)[^\s,.。;]{0,4}|half[ -](?:a )?day|半天/g;
@@ -40,8 +43,8 @@ interface Booking {
 interface Office {
   zone: string;
   rooms: string[];
-  /** A model has read the request, and may have given some of its words to other steps. */
-  hasModel: boolean;
+  /** Every word of the request is about this booking, and only these rules have read it. */
+  isSoleReader: boolean;
 }
 
 /** The words without the rooms that they rule out or choose. */
@@ -68,7 +71,7 @@ export function shortfallOf(words: string, booking: Booking, office: Office): st
   const local = office.zone === "Asia/Shanghai" ? words.replaceAll("北京时间", GAP) : words;
   const patterns = [BEYOND_US, ...(papers?.length === 0 ? [PAPERS] : []), ...(zone ? [] : [ZONE])];
   const wishes: string[] = patterns.flatMap((pattern) => local.match(pattern) ?? []);
-  if (office.hasModel && !room) return wishes;
+  if (!office.isSoleReader && !room) return wishes;
 
   // The room and its time were found by rules, which may have missed a wish.
   const unused = [title, location, description].reduce<string>(
@@ -77,7 +80,7 @@ export function shortfallOf(words: string, booking: Booking, office: Office): st
   );
   const others = office.rooms.filter((name) => name !== room);
   const [, rest] = readWishes(withoutRooms(withoutPeople(unused, attendees), room ? [room] : [], others));
-  if (!office.hasModel) return [...wishes, ...unreadIn(rest, words)];
+  if (office.isSoleReader) return [...wishes, ...(words.match(ENGAGEMENT) ?? []), ...unreadIn(rest, words)];
   const places = withoutRooms(unused, room ? [room] : [], others).match(PLACE) ?? [];
   const unmet = [...places.filter((place) => !IS_MONTH.test(place)), ...(rest.match(NUMBER) ?? [])];
   return [...new Set([...wishes, ...unmet])];

@@ -62,7 +62,7 @@ export function inDigits(text: string): string {
     .replace(/\bhalf past (\d+)/g, "$1:30")
     .replace(/\b(?:a )?quarter past (\d+)/g, "$1:15")
     .replace(/\b(?:a )?quarter to (\d+)/g, (_, hour) => `${hour - 1 || 12}:45`)
-    .replace(/half an hour|half[- ]hour|(?<![\d个点])半个?(?:小时|钟头)/, "30 minutes")
+    .replace(/half an hour|(?<!and a )half[- ]hour|(?<![\d个点])半个?(?:小时|钟头)/, "30 minutes")
     .replace(/\ban hour\b|\bhour-long\b(?<!\d.hour-long)/, "1 hour")
     .replace(/(\d+)(?: hours? and a half| and a half hours?|个半(?:小时|钟头))/, "$1.5 hours")
     .replace(/(?<=\bat )(\d\d?)h(\d\d)?\b/, (_, hour, minutes = "00") => `${hour}:${minutes}`)

@@ -4,7 +4,7 @@ import { markdown } from "./text.ts";
 const r = String.raw;
 
 /** Words that any request to these skills may hold. None rules a thing out or orders two things in time. */
-const PLAIN_ENGLISH = `a an the this that it its there here i me my we us our you them her him they all any some anything
+const PLAIN_ENGLISH = `a an the this that it its there here i me my we us our you them her him he she they all any some anything
   is are am be was were do does did have has had got can could would will should shall may must let lets need needs want wants like
   please pls thanks thank hi hello hey kindly just also too then and but so if plus to of for in on at from with between into up
   what whats which who when where how many much tell show list see check look looks find get give make put add create know help
@@ -29,7 +29,7 @@ const PLAIN = new RegExp(
 );
 /** What a meeting is about is no wish. */
 const SUBJECT =
-  /\b(?:to (?:discuss|review|go over|talk about|plan|cover)|about(?= [a-z])|regarding)\b.*?(?= and |$)|(?:讨论|聊聊?|评审|关于|主题是|议题是).*/;
+  /\b(?:to (?:discuss|review|go over|talk about|plan|cover)|about(?= [a-z])|regarding)\b.*?(?= (?:and|but|in|with|at|near|by) |$)|(?:讨论|聊聊?|评审|关于|主题是|议题是).*?(?=需要|[要并请别不在]|$)/;
 
 /** The phrases of `rest`, which the readers have left of `words`, that hold more than plain words. */
 export function unreadIn(rest: string, words: string): string[] {
