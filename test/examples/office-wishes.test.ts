@@ -69,6 +69,7 @@ test.each([
   ["帮我安排明天下午的预算和计划评审会，并订一间能容纳十人的会议室", []],
   ["明天下午的部门会议，不要通知王芳", []],
   ["部门会议，要有电视和麦克风", []],
+  ["Meet with Priya any day this week", ["Priya"]],
   ["部门会议，王芳不用参加", []],
   ["Meet with Priya, wheelchair accessible please", ["Priya"]],
   ["Meet with Priya and 7 others, but don't invite Maria", ["Priya"]],

@@ -11,6 +11,8 @@ const ENGLISH_LIST =
 /** Things and times may follow "with" too, and whoever asks needs no invitation. */
 const NOBODY =
   /^(?:(?:an?|no|some|enough|room|seats?|space|noon|me|myself|us|them|please)\b|\S+ (?:people|persons|seats|colleagues)$|the (?:agenda|papers|slides)\b|$)/i;
+/** A name that is written with capitals ends where they do. */
+const CAPITALS = /^\p{Lu}\S*(?: (?:(?:van|von|de[lr]?|da|la|bin|al) )*\p{Lu}\S*)*/u;
 const CHINESE_LIST = /(?:和|跟|(?<!参)与|邀请|叫上|通知|参会人员?[:：是有]?)([^，。；！？,;]+)/g;
 /** Chinese puts no space after a name, so an unknown one is told by what follows it. */
 const CHINESE_NAME =
@@ -42,7 +44,11 @@ export function inviteesIn(words: string, known: string[]): string[] {
   for (const [, list = ""] of rest.matchAll(CHINESE_LIST))
     names.push(...list.split(/[、和跟与及]/).flatMap((item) => CHINESE_NAME.exec(item)?.[0].trim() ?? []));
   for (const [, list = ""] of rest.matchAll(ENGLISH_LIST)) {
-    const items = list.split(/,| (?:and|plus|&)(?: |$)/).map((item) => item.trim());
+    const listed = list.split(/,| (?:and|plus|&)(?: |$)/).map((item) => item.trim());
+    // After a comma, a name with more words may open a remark about someone, and is kept to be refused.
+    const items = listed.map((item, at) =>
+      at && list.includes(",") ? item : (CAPITALS.exec(item)?.[0] ?? item),
+    );
     // Later in a list, words with no capital that aren't in the address book are another wish.
     const isName = (item: string, at: number) =>
       at === 0 || /^the |[@\p{Lu}]/u.test(item) || known.some((name) => name.includes(folded(item)));

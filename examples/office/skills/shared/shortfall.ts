@@ -26,6 +26,9 @@ const PLACE =
 /** This may be the meeting itself or another that is in its way, and only the user knows which. */
 const ENGAGEMENT =
   /(?<!\b(?:do|can|could|shall|may) )\b(?:i|we)(?: already)?(?: have| have got|['’]ve got) (?:an?|another) [^,.;]*|[^，。；,;]*(?<!没)有(?:个|别的|其他)?(?:会(?!议室)|安排|课|约)了?(?=$|[，。；,;])/gi;
+/** What the request calls the meeting, which its title may put differently. */
+const MEETING =
+  /(?<=\b(?:an?|the|our) )(?:[a-z-]+ ){1,2}meeting\b(?! room)|(?<=[的个])\p{sc=Han}{2,4}会议(?!室)/iu;
 const IS_MONTH = new RegExp(`^in ${MONTH}`, "i");
 const NUMBER =
   /(?:[a-z']+ ){0,2}(?<![\w@.-])\d+(?::\d\d)?(?![\w@]*@|st|nd|rd|th)[^\s,.。;]{0,4}|half[ -](?:a )?day|半天/g;
@@ -74,7 +77,7 @@ export function shortfallOf(words: string, booking: Booking, office: Office): st
   if (!office.isSoleReader && !room) return wishes;
 
   // The room and its time were found by rules, which may have missed a wish.
-  const unused = [title, location, description].reduce<string>(
+  const unused = [MEETING.exec(words)?.[0], title, location, description].reduce<string>(
     (left, used) => (used ? left.replaceAll(used, GAP) : left),
     [BEYOND_US, PAPERS, ZONE].reduce((left, pattern) => left.replace(pattern, GAP), local),
   );
