@@ -3,7 +3,8 @@ import { type Analyte, analyteOf } from "./analytes.ts";
 import { lineOf } from "./text.ts";
 import type { Row, Unread } from "./types.ts";
 
-const MAX_NAME = 40;
+/** In words or Chinese characters. */
+const MAX_NAME = 12;
 /** What a scan or an examination finds in the organs whose risk is scored. */
 const FINDING =
   /脂肪肝|肝(?:硬化|纤维化)|[肝肾].{0,5}?(?:囊肿|结节|结石|结晶|占位|血管瘤|积水|萎缩)|斑块|动脉.{0,4}?(?:硬化|狭窄)|心肌缺血|心?房颤|fatty liver|steatosis|cirrhosis|(?:kidney|renal|liver|hepatic) (?:stone|calcul|cyst|lesion|mass)|nephrolithiasis|hydronephrosis|(?:carotid|coronary|aortic)\b.{0,20}(?:plaque|stenosis|calcification)|atrial fibrillation/i;
@@ -22,7 +23,7 @@ function findingsIn(line: string): string {
 
 /** The test whose name opens the line. A name of one or two letters could be any word. */
 function opener(line: string): Analyte | undefined {
-  const ends = [...line.slice(0, MAX_NAME).matchAll(/\p{sc=Han}|[a-z\d](?![a-z\d])/giu)];
+  const ends = [...line.matchAll(/\p{sc=Han}|[a-z\d](?![a-z\d])/giu)].slice(0, MAX_NAME);
   const names = ends.map(({ index }) => line.slice(0, index + 1)).filter((name) => !/^(\w\w?|.)$/.test(name));
   return names.map(analyteOf).findLast(Boolean);
 }

@@ -6,6 +6,7 @@ import { isValue, tokenize } from "./tokens.ts";
 import type { Row } from "./types.ts";
 
 const MIN_COLUMNS = 3;
+const MAX_COLUMNS = 12;
 
 const isHeading = (row: Row) => Boolean(roleOf(lineOf(row))) && !tokenize(lineOf(row)).some(isValue);
 const isName = (row: Row | undefined) => Boolean(row) && tokenize(lineOf(row as Row))[0]?.kind === "word";
@@ -17,6 +18,7 @@ function oneLine(rows: Row[]): Row {
 
 /** Empty cells leave no line, so a row is told by its start and not by its length. */
 function startsRow(cells: Row[], row: Row, next: Row | undefined, header: Header): boolean {
+  if (cells.length >= MAX_COLUMNS) return true;
   const isNumbered = header.columns[0]?.role === "index";
   const texts = cells.map(lineOf).slice(Number(isNumbered));
   const hasValue = texts.some((text) => tokenize(text).some(isValue));
@@ -35,7 +37,7 @@ export function withStacksJoined(printed: Row[]): Row[] {
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at] as Row;
     let end = at;
-    while (rows[end]?.cells.length === 1 && isHeading(rows[end] as Row)) end++;
+    while (end - at < MAX_COLUMNS && rows[end]?.cells.length === 1 && isHeading(rows[end] as Row)) end++;
     const headings = rows.slice(at, end);
     const found = end - at >= MIN_COLUMNS ? headerOf(oneLine(headings)) : undefined;
     const cells = groups.at(-1);

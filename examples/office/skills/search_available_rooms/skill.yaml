@@ -45,7 +45,7 @@ input_schema:
       {
         type: integer,
         minimum: 1,
-        description: "Seats needed. One more than the people and any others if left out. 要订几人间",
+        description: "Seats needed for those who will come or attend. One more than the people and any others if left out. 要订几人间",
       }
     fail_if_none: { type: boolean, default: false }
     zone: { type: string, description: An IANA time zone. The user's if left out }

@@ -38,7 +38,9 @@ export function unreadIn(rest: string, words: string): string[] {
     .flatMap((whole) => {
       const phrase = whole.replace(SUBJECT, "");
       const marked = phrase.replace(PLAIN, (word) => " ".repeat(word.length));
-      return marked.trim() ? phrase.slice(marked.search(/\S/), marked.trimEnd().length) : [];
+      const core = marked.trim() && phrase.slice(marked.search(/\S/), marked.trimEnd().length);
+      // A bare number says little without the words around it.
+      return /^[\d两]+$/.test(core) ? phrase.trim() : core || [];
     })
     .map((phrase) => {
       const at = words.toLowerCase().indexOf(phrase);
