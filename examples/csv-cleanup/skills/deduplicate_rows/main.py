@@ -30,11 +30,11 @@ def _compared(table: Table, params: Data) -> list[str]:
 def _telling(table: Table, values: list[str]) -> str:
     """SQL for what to hash: an id, if one of the first values looks like one in the first rows, or else all."""
     first = values[:SAMPLE_COLUMNS]
-    counts = ", ".join(f"count(DISTINCT hash({each}))" for each in [", ".join(first), *first])
+    counts = ", ".join(f"list_unique(list(hash({each})))" for each in [", ".join(first), *first])
     rows, together, *alone = table.database.row(
         f"SELECT count(*), {counts} FROM cells WHERE rowid < {SAMPLE_ROWS}"
     )
-    has_id = together in alone and together > 0.8 * rows
+    has_id = rows and together in alone and together > 0.8 * rows
     return first[alone.index(together)] if has_id else ", ".join(values)
 
 

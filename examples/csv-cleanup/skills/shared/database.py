@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,11 @@ from skillwinch import SkillError
 
 MEMORY_MB = 400
 MAX_THREADS = 4
+MAX_LINE = 4_000_000
+BUFFER_BYTES = 8 * MAX_LINE
+"""With less, each thread reads too few rows at a time for a block of the table, and DuckDB copies them twice."""
+
+csv.field_size_limit(MAX_LINE)
 
 
 class Database:
@@ -69,3 +75,17 @@ def any_of(conditions: Iterable[str]) -> str:
 
 def fits(cell: str, pattern: str) -> str:
     return f"regexp_full_match({cell}, {literal(pattern)})"
+
+
+def cell_names(width: int) -> list[str]:
+    return [f"c{index}" for index in range(width)]
+
+
+def read_csv(path: Path, width: int, options: str) -> str:
+    """No type is guessed, so 00123 stays 00123. An empty cell is '', and only one that a record lacks is NULL."""
+    columns = ", ".join(f"{cell}: 'VARCHAR'" for cell in cell_names(width))
+    # DuckDB takes a path as a pattern.
+    pattern = "".join(f"[{char}]" if char in "*?[" else char for char in str(path))
+    return f"""read_csv({literal(pattern)}, columns = {{{columns}}}, auto_detect = false, quote = '"',
+        escape = '"', compression = 'none', nullstr = chr(0), max_line_size = {MAX_LINE},
+        buffer_size = {BUFFER_BYTES}, {options})"""

@@ -4,31 +4,13 @@ from __future__ import annotations
 
 import csv
 from contextlib import suppress
-from pathlib import Path
 
 import duckdb
 from skillwinch import SkillError
 
-from .database import Database, any_of, literal
-from .source import EMPTY_LINE, MAX_LINE, Sheet, TextFile
+from .database import Database, any_of, cell_names, literal, read_csv
+from .source import EMPTY_LINE, Sheet, TextFile
 from .values import SPACES
-
-BUFFER_BYTES = 8 * MAX_LINE
-"""With less, each thread reads too few rows at a time for a block of the table, and DuckDB copies them twice."""
-
-
-def cell_names(width: int) -> list[str]:
-    return [f"c{index}" for index in range(width)]
-
-
-def read_csv(path: Path, width: int, options: str) -> str:
-    """No type is guessed, so 00123 stays 00123. An empty cell is '', and only one that a record lacks is NULL."""
-    columns = ", ".join(f"{cell}: 'VARCHAR'" for cell in cell_names(width))
-    # DuckDB takes a path as a pattern.
-    pattern = "".join(f"[{char}]" if char in "*?[" else char for char in str(path))
-    return f"""read_csv({literal(pattern)}, columns = {{{columns}}}, auto_detect = false, quote = '"',
-        escape = '"', compression = 'none', nullstr = chr(0), max_line_size = {MAX_LINE},
-        buffer_size = {BUFFER_BYTES}, {options})"""
 
 
 class Records:
@@ -45,13 +27,13 @@ class Records:
         # DuckDB reads in parallel only if no cell has a line break, and passes over a quote that never closes.
         # Either leaves fewer records than lines.
         with suppress(duckdb.Error):
-            self._load(max(len(row.cells) for row in rows), spaces - {"\n"}, spans_lines=False)
-            (loaded,) = self._database.row("SELECT count(*) FILTER (NOT overflows) FROM cells")
+            loaded = self._load(max(len(row.cells) for row in rows), spaces - {"\n"}, spans_lines=False)
         if loaded != lines:
             self._load(self._check(), spaces, spans_lines=True)
         self._copy.unlink()
 
-    def _load(self, longest: int, spaces: set[str], *, spans_lines: bool) -> None:
+    def _load(self, longest: int, spaces: set[str], *, spans_lines: bool) -> int:
+        """Gives the number of records, without those that have more cells than the header."""
         width = self._width
         cells = cell_names(max(width, longest))
 
@@ -60,19 +42,21 @@ class Records:
             # Asking whether a cell needs trimming is several times quicker than trimming it.
             edges = map(literal, [*spaces, EMPTY_LINE] if cell == "c0" else spaces)
             padded = any_of(f"prefix({cell}, {edge}) OR suffix({cell}, {edge})" for edge in edges)
-            return f"coalesce(CASE WHEN {padded} THEN trim({text}, {literal(SPACES)}) ELSE {text} END, '')"
+            bare = f"trim({text}, {literal(SPACES)})"
+            return f"CASE WHEN {cell} IS NULL THEN '' WHEN {padded} THEN {bare} ELSE {text} END"
 
         breaks = f"len(string_split(concat({', '.join(cells)}), chr(10))) - 1"
         options = f"""delim = {literal(self._source.delimiter)}, new_line = '\\n', header = false,
             null_padding = true, parallel = {not spans_lines}"""
-        self._database.run(f"""
+        (count,) = self._database.row(f"""
             CREATE OR REPLACE TABLE cells AS
             SELECT {", ".join(f"{trimmed(cell)} AS {cell}" for cell in cells[:width])},
-                {any_of(f"{trimmed(cell)} <> ''" for cell in cells[width:])} AS overflows,
                 c{width - 1} IS NULL AS is_short,
                 {breaks if spans_lines and self._source.counts_line_breaks else 0} AS line_breaks
             FROM {read_csv(self._copy, len(cells), options)}
+            WHERE NOT {any_of(f"{trimmed(cell)} <> ''" for cell in cells[width:])}
         """)
+        return int(count)
 
     def _check(self) -> int:
         """Refuses the first faulty record by its line, which DuckDB doesn't know. Gives the most cells in any."""

@@ -58,7 +58,7 @@ class Tally:
             CREATE OR REPLACE TABLE numbers AS
             SELECT col, {number_in("cell", mark, negative_side)} AS x, times FROM {_readable(indexes)};
             CREATE OR REPLACE TABLE spans AS
-            SELECT col, min(x) AS low, max(x) AS high, sum(times) AS filled, fsum(x * times) AS total,
+            SELECT col, min(x) AS low, max(x) AS high, sum(times)::BIGINT AS filled, fsum(x * times) AS total,
                 sum(abs(x) * times) AS size
             FROM numbers GROUP BY col
         """)
@@ -67,12 +67,14 @@ class Tally:
             FROM numbers JOIN spans USING (col) GROUP BY ALL
         """)
         found = self._database.rows("""
-            SELECT col, low, high, filled, total, size,
-                min(x) FILTER (seen > (filled - 1) // 2) + min(x) FILTER (seen > filled // 2)
-            FROM (
-                SELECT col, x, sum(times) OVER (PARTITION BY col ORDER BY x ROWS UNBOUNDED PRECEDING) AS seen
-                FROM numbers
-            ) JOIN spans USING (col) GROUP BY ALL
+            FROM spans JOIN (
+                SELECT col, min(x) FILTER (2 * seen >= filled) + min(x) FILTER (2 * seen > filled)
+                FROM (
+                    SELECT col, x,
+                        (sum(times) OVER (PARTITION BY col ORDER BY x ROWS UNBOUNDED PRECEDING))::BIGINT AS seen
+                    FROM numbers
+                ) JOIN spans USING (col) GROUP BY col
+            ) USING (col)
         """)
         figures = {}
         for index, low, high, filled, total, size, middle_two in found:
