@@ -6,6 +6,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -13,18 +14,16 @@ from typing import NamedTuple, TextIO
 from skillwinch import SkillError
 
 from .base import Data
+from .database import MAX_LINE
 from .layout import Row, find_delimiter, split
 from .text import csv_line, find_encoding, has_backticks, is_padded, unpadded, without_backticks
 from .values import SPACES
-from .workbook import sheet_names, sheet_rows
+from .workbook import merged_cells, sheet_names, sheet_rows
 
 FIRST_LINES = 200
-MAX_LINE = 4_000_000
 BLOCK = 32_000
 EMPTY_LINE = "\x1f"
 """DuckDB skips empty lines, which tell where a table ends. So each is given this space character."""
-
-csv.field_size_limit(MAX_LINE)
 
 
 class Copied(NamedTuple):
@@ -46,15 +45,15 @@ class Sheet:
         names = sheet_names(path)
         if not names:
             raise SkillError("CSV_EMPTY", f"{path.name} is empty.")
-        self._path = path
-        self._name = name = params.get("sheet", names[0])
+        name = params.get("sheet", names[0])
         if name not in names:
             raise SkillError("SHEET_NOT_FOUND", f'No sheet "{name}" has data. These do: {", ".join(names)}.')
         self.skipped: list[Data] = [{"sheet": other} for other in names if other != name]
-        self.first_rows = list(islice(sheet_rows(path, name), FIRST_LINES))
+        self._rows = partial(sheet_rows, path, name, merged_cells(path, name))
+        self.first_rows = list(islice(self._rows(), FIRST_LINES))
 
     def copy(self, target: Path, first_line: int) -> Copied:
-        rows = islice(sheet_rows(self._path, self._name), first_line - 1, None)
+        rows = islice(self._rows(), first_line - 1, None)
         return _write(target, (csv_line(row.cells) + "\n" for row in rows))
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, time
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,8 +16,12 @@ from zipfile import BadZipFile
 from skillwinch import SkillError
 
 from .layout import Row
+from .values import read_amount
 
 COVER_ROWS = 20
+
+Merged = dict[int, list[tuple[int, int]]]
+"""By line, the cells that reach down from it: each one's column index and last line."""
 
 
 def is_workbook(path: Path) -> bool:
@@ -51,9 +57,53 @@ def _is_cover(sheet: Any) -> bool:
     return len(start) < COVER_ROWS and all(row.filled < 2 for row in start)
 
 
-def sheet_rows(path: Path, name: str) -> Iterator[Row]:
+def merged_cells(path: Path, name: str) -> Merged:
+    """Also refuses a formula with no value. When it reads row by row, openpyxl tells of neither."""
+    from xml.etree.ElementTree import iterparse
+
+    from openpyxl.utils import range_boundaries
+    from openpyxl.xml.constants import SHEET_MAIN_NS
+
+    row, cell, formula, value, merge = (
+        f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("row", "c", "f", "v", "mergeCell")
+    )
+    merged: Merged = defaultdict(list)
+    with _open(path) as book, book[name]._get_source() as xml:
+        for _, element in iterparse(xml):
+            if element.tag == cell:
+                if (
+                    element.find(formula) is not None
+                    and not element.findtext(value)
+                    and element.get("t") != "str"
+                ):
+                    raise SkillError(
+                        "CSV_INVALID",
+                        f"The formula in {element.get('r', 'a cell')} of {name} was never calculated. "
+                        f"Open {path.name} in a spreadsheet program and save it.",
+                    )
+            elif element.tag == row:
+                element.clear()
+            elif element.tag == merge:
+                left, top, right, bottom = (each or 1 for each in range_boundaries(element.get("ref", "")))
+                if left == right:
+                    merged[top].append((left - 1, bottom))
+    return merged
+
+
+def sheet_rows(path: Path, name: str, merged: Merged) -> Iterator[Row]:
+    """A name or a date that spans several rows belongs to each. An amount would be counted several times."""
+    spanning: list[tuple[int, int, str]] = []
     with _open(path) as book:
-        yield from _rows(book[name])
+        for row in _rows(book[name]):
+            spanning = [(index, bottom, text) for index, bottom, text in spanning if bottom >= row.line]
+            for index, _, text in spanning if row.filled else []:
+                row.cells += [""] * (index + 1 - len(row.cells))
+                row.cells[index] = text
+            for index, bottom in merged.get(row.line, []):
+                text = "".join(row.cells[index : index + 1])
+                if not any(row.cells[:index]) or not read_amount(text):
+                    spanning.append((index, bottom, text))
+            yield Row(row.line, row.cells)
 
 
 def _rows(sheet: Any) -> Iterator[Row]:
@@ -71,6 +121,7 @@ def _text(cell: Any) -> str:
         return value.date().isoformat()
     if type(value) in (int, float) and cell.number_format.endswith("%"):
         return f"{value * 100:.15g}%"
-    if type(value) is int and re.fullmatch("0+", cell.number_format):
-        return str(value).zfill(len(cell.number_format))
-    return f"{value:.15g}" if isinstance(value, float) else str(value).strip()
+    if type(value) is int and re.fullmatch(r"0[-0\\ ]*0", cell.number_format):
+        return str(value).zfill(cell.number_format.count("0"))
+    # A spreadsheet keeps 15 digits, and stores a long id as 4.11111111111111E+15.
+    return f"{Decimal(f'{value:.15g}'):f}" if isinstance(value, float) else str(value).strip()
