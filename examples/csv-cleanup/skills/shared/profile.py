@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -13,6 +14,7 @@ from .values import (
     is_serial_date,
     names_a_currency,
     names_a_date,
+    names_an_id,
     read_amount,
     read_date,
     read_date_or_digits,
@@ -60,7 +62,10 @@ def _describe(table: Table, indexes: list[int], rows: int, params: Data, currenc
             "top": [{"value": shorten(text), "count": times} for text, times in top[index]],
             **_reading(forms.get(index, []), names_a_date(name), params),
         }
-        if column["type"] == "number" and len(currencies) > 1 and takes_rows_currency(name):
+        if column["type"] == "number" and names_an_id(name) and _are_whole(forms[index]):
+            del column["style"]
+            column["type"] = "text"
+        elif column["type"] == "number" and len(currencies) > 1 and takes_rows_currency(name):
             del column["style"]
             column |= {"type": "text", "doubt": {"reason": "units", "value": " ".join(currencies)}}
         elif column["type"] == "number":
@@ -70,6 +75,11 @@ def _describe(table: Table, indexes: list[int], rows: int, params: Data, currenc
         for index, figures in tally.figures(mark, negative_side, numeric).items():
             columns[index] |= figures
     return list(columns.values())
+
+
+def _are_whole(forms: list[Any]) -> bool:
+    """Or were, before a spreadsheet wrote a long one as 6.22202E+18."""
+    return all(re.fullmatch(r"\+?[\d ]+|\d\.\d+[eE]\+\d+", text) for text, _ in forms)
 
 
 class _Readings:

@@ -45,6 +45,10 @@ _CURRENCY_COLUMN = re.compile(r"(?i)currency( code)?|ccy|währung|(交易)?币[�
 _MONEY_COLUMN = re.compile(
     r"(?i)(?<![a-z])(amount|gross|net|fees?|price|cost|total|balance|debit|credit|betrag)(?![a-z])|[金余总]额|[单总]价|费"
 )
+_ID_COLUMN = re.compile(
+    r"(?<![a-z])(id|no|nr|num|number|code|zip|postcode|plz|phone|telephone|mobile|sku|ref|reference|last ?4)\.?$"
+    r"|(#|nummer|号|号码|编码|代码|电话|手机|邮编)$"
+)
 _MONTHS = [
     "january",
     "february",
@@ -156,8 +160,17 @@ def read_date(text: str) -> dict[str, str]:
     return dates
 
 
+def _words(column: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower()
+
+
 def names_a_date(column: str) -> bool:
-    return bool(_DATE_COLUMN.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower()))
+    return bool(_DATE_COLUMN.search(_words(column)))
+
+
+def names_an_id(column: str) -> bool:
+    """The mean of telephone numbers says nothing, and a gap filled with it would be somebody else's number."""
+    return bool(_ID_COLUMN.search(_words(column)))
 
 
 def names_a_currency(column: str) -> bool:
