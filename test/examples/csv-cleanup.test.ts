@@ -10,6 +10,35 @@ import { lacks } from "../support/programs.ts";
 import { copyOf, runReadme } from "./as-a-user.ts";
 import { exampleProject } from "./project.ts";
 
+/** A cover sheet, and then one with these rows. A cell that starts with < is its own XML. */
+function workbook(rows: (string | number)[][], merged: string[] = []): Uint8Array {
+  const main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
+  const relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+  const cellOf = (cell: string | number) =>
+    String(cell).startsWith("<")
+      ? cell
+      : `<c t="${typeof cell === "number" ? "n" : "str"}"><v>${cell}</v></c>`;
+  const data = rows.map((row) => `<row>${row.map(cellOf).join("")}</row>`).join("");
+  const merges = merged.map((cells) => `<mergeCell ref="${cells}"/>`).join("");
+  return zipSync({
+    "[Content_Types].xml": strToU8(
+      '<Types><Override PartName="/xl/workbook.xml" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"/></Types>',
+    ),
+    "xl/workbook.xml": strToU8(
+      `<workbook ${main} xmlns:r="${relations}"><sheets><sheet name="Notes" sheetId="2" r:id="b"/><sheet name="Sales" sheetId="1" r:id="a"/></sheets></workbook>`,
+    ),
+    "xl/_rels/workbook.xml.rels": strToU8(
+      `<Relationships><Relationship Id="a" Type="${relations}/worksheet" Target="sheet.xml"/><Relationship Id="b" Type="${relations}/worksheet" Target="notes.xml"/></Relationships>`,
+    ),
+    "xl/notes.xml": strToU8(
+      `<worksheet ${main}><sheetData><row><c t="str"><v>Exported today</v></c></row></sheetData></worksheet>`,
+    ),
+    "xl/sheet.xml": strToU8(
+      `<worksheet ${main}><sheetData>${data}</sheetData><mergeCells>${merges}</mergeCells></worksheet>`,
+    ),
+  });
+}
+
 describe.skipIf(lacks("python3", "apt install python3"))("the csv-cleanup example", () => {
   const project = exampleProject("csv-cleanup");
   const fileOf = (content: string | Uint8Array) => join(tempFolder({ "in.csv": content }), "in.csv");
@@ -71,6 +100,13 @@ describe.skipIf(lacks("python3", "apt install python3"))("the csv-cleanup exampl
     ['a,b\n1,"x\ny"\n\n2,"z', "Line 5: a quote"],
     ["a,b;c\nd,e;f\n", "Set delimiter"],
     ["1,2027-01-04\n2,2027-01-05\n", "Set header_line"],
+    [
+      workbook([
+        ["a", "b"],
+        [1, '<c r="B2"><f>A2*2</f><v/></c>'],
+      ]),
+      "B2 of Sales was never calculated",
+    ],
     [Buffer.from([0xd0, 0xcf, 0x11, 0xe0]), "is an .xls file"],
   ])("refuses %j and says why", async (content, words) => {
     expect((await profile(content)).error.message).toContain(words);
@@ -89,6 +125,22 @@ describe.skipIf(lacks("python3", "apt install python3"))("the csv-cleanup exampl
       "摘要,借方,贷方\n纸,10,1\n笔,20,1\n墨,30,1\n合计,60,3\n制表：张三,审核：李四,\n",
       [5, 6],
     ],
+    [
+      "a spreadsheet's subtotals",
+      "Region,Sales\nEast,10\nEast,20\nEast Total,30\n华南,30\n华南 汇总,30\n",
+      [4, 6],
+    ],
+    [
+      "a dated balance",
+      "Tag;Betrag;Text\n14.01.2027;10;a\n15.01.2027;20;b\n16.01.2027;30;c\nKontostand;31.01.2027;99,10\n",
+      [5],
+    ],
+    [
+      "each page's title and number",
+      "Stock,,Page 1\nItem,Count,Bin\nA,10,x\nB,20,y\nPage 1 of 2\n\nStock,,Page 2\nItem,Count,Bin\nC,30,z\n",
+      [1, 5, 7],
+    ],
+    ["no product that is called Total", "Item,Price\nColgate Total,15\nSoap,20\nCentrum Total,25\n", []],
     ["no row that adds up by chance", "Name,Count\nA,10\nB,20\nC,30\n", []],
     ["no grade or name", "Name,Score\nAverage,10\nMin,20\nMax,30\n", []],
     [
@@ -114,6 +166,35 @@ describe.skipIf(lacks("python3", "apt install python3"))("the csv-cleanup exampl
   test("reads a spreadsheet's accounting format", async () => {
     const { data } = await profile('Item,Amount\nA," $1,234.50 "\nB," $(200.00)"\nC," $50.00 "\n');
     expect(data.columns[1]).toMatchObject({ min: -200, mean: 361.5 });
+  });
+
+  test("neither averages ids nor makes one up for a gap", async () => {
+    const content =
+      'Card No.,手机号,customerId,id,Number of seats\n6.22202E+18,+8613800138000,7,="11X",1\n6.22203E+18,13900139000,9,="12X",3\n,,,="13X",\n';
+    const { data } = await call("clean_missing_values", content, { strategy: "mean" });
+    expect(rowsOf(data.file)[3]).toEqual(["", "", "", "13X", "2"]);
+  });
+
+  test("joins a header of two rows, and gives a merged name to each of its rows", async () => {
+    const rows = [
+      ["Region", "Product", "Q1", "", "Fee", "Card"],
+      ["", "", "Units", "Sales", "", ""],
+      ["East", "Tea", 1, 10, 5, "<c><v>4.11111111111111E+15</v></c>"],
+      ["", "Rice", 5, 70],
+      ["West", "Tea", 3, 30, 6],
+      ["", "Rice", 5, 70],
+    ];
+    const { data } = await call(
+      "deduplicate_rows",
+      workbook(rows, ["A1:A2", "C1:D1", "A3:A4", "A5:A6", "E3:E4"]),
+    );
+    expect(rowsOf(data.file)).toEqual([
+      ["Region", "Product", "Q1 Units", "Q1 Sales", "Fee", "Card"],
+      ["East", "Tea", "1", "10", "5", "4111111111111110"],
+      ["East", "Rice", "5", "70", "", ""],
+      ["West", "Tea", "3", "30", "6", ""],
+      ["West", "Rice", "5", "70", "", ""],
+    ]);
   });
 
   test("takes no mean across currencies", async () => {
@@ -230,28 +311,8 @@ describe.skipIf(lacks("python3", "apt install python3"))("the csv-cleanup exampl
   });
 
   test("cleans the table behind a cover sheet, and keeps a customer whose name starts with Total", async () => {
-    const main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
-    const relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-    const rows = Object.entries({ customer: "sum", Alder: 1.5, "Total Energies": 4, Total: 5.5 }).map(
-      (row) =>
-        `<row>${row.map((cell) => `<c t="${typeof cell === "number" ? "n" : "str"}"><v>${cell}</v></c>`).join("")}</row>`,
-    );
     const file = fileOf(
-      zipSync({
-        "[Content_Types].xml": strToU8(
-          '<Types><Override PartName="/xl/workbook.xml" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"/></Types>',
-        ),
-        "xl/workbook.xml": strToU8(
-          `<workbook ${main} xmlns:r="${relations}"><sheets><sheet name="Notes" sheetId="2" r:id="b"/><sheet name="Sales" sheetId="1" r:id="a"/></sheets></workbook>`,
-        ),
-        "xl/_rels/workbook.xml.rels": strToU8(
-          `<Relationships><Relationship Id="a" Type="${relations}/worksheet" Target="sheet.xml"/><Relationship Id="b" Type="${relations}/worksheet" Target="notes.xml"/></Relationships>`,
-        ),
-        "xl/notes.xml": strToU8(
-          `<worksheet ${main}><sheetData><row><c t="str"><v>Exported today</v></c></row></sheetData></worksheet>`,
-        ),
-        "xl/sheet.xml": strToU8(`<worksheet ${main}><sheetData>${rows.join("")}</sheetData></worksheet>`),
-      }),
+      workbook(Object.entries({ customer: "sum", Alder: 1.5, "Total Energies": 4, Total: 5.5 })),
     );
     const { output } = await project.run("clean_csv", { file });
     expect(rowsOf(output.file)).toEqual([

@@ -7,11 +7,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 
 from skillwinch import SkillError
 
 from .text import unpadded
-from .values import kind_of
+from .values import MISSING, kind_of
 
 DELIMITERS = ",;\t|"
 
@@ -56,11 +57,13 @@ def find_delimiter(lines: list[str]) -> str:
     return best[0] if best else ","
 
 
-def find_header(rows: list[Row]) -> Row:
-    """The first row that is about as wide as the table. Titles and notes above it are narrower."""
+def find_header(rows: list[Row]) -> list[Row]:
+    """The first row that is about as wide as the table, or two where the upper groups the columns."""
     width = max(row.filled for row in rows)
     for index, row in enumerate(rows):
         below = rows[index + 1 :]
+        if below and _groups_columns(row, below[0], below[1:], width):
+            return [row, below[0]]
         apart = bool(below) and not below[0].filled
         is_note = row.filled < width and (apart or (row.cells[:1] and row.cells[0].endswith((":", "："))))
         if row.filled * 2 > width and not is_note and not row.cells[0].startswith("# "):
@@ -68,10 +71,24 @@ def find_header(rows: list[Row]) -> Row:
                 continue
             if _looks_like_data(row, below):
                 break
-            return row
+            return [row]
     raise SkillError(
         "CSV_AMBIGUOUS",
         f"Line {row.line} looks like data, not column names. Set header_line to the header's line, or to 0.",
+    )
+
+
+def _groups_columns(upper: Row, lower: Row, below: list[Row], width: int) -> bool:
+    """As Q1 spans Units and Sales. A title spans columns too, but the names under a title do without it."""
+    if upper.filled < 2 or not _all_words(lower) or any(re.search("[:：]", cell) for cell in upper.cells):
+        return False
+    pairs = list(zip_longest(upper.cells, lower.cells, fillvalue=""))
+    spanned = (index for index, (group, name) in enumerate(pairs) if name and not group)
+    repeats_a_name = len({*lower.cells} - {""}) < lower.filled
+    return (
+        sum(map(any, pairs)) >= width
+        and (repeats_a_name or any(group and name in ("", group) for group, name in pairs))
+        and any(usual_kind(below, index) != "text" for index in spanned)
     )
 
 
@@ -83,7 +100,11 @@ def _is_preamble(row: Row, below: list[Row]) -> bool:
             if _all_words(other) and any(
                 usual_kind(below[index + 1 :], i) != "text" for i in range(other.filled)
             ):
-                return labelled or len(row.cells) < len(other.cells) or not _all_words(row)
+                # A first record that only has words for its figures mostly repeats them, as in "absent, absent".
+                is_title = (
+                    index == 0 and row.cells[0] and len({*other.cells} - {"", *MISSING}) == other.filled
+                )
+                return bool(labelled or is_title) or len(row.cells) < len(other.cells) or not _all_words(row)
             if not labelled:
                 break
         if other.filled >= row.filled and any(kind_of(cell) == "date" for cell in other.cells[:1] if cell):
@@ -112,8 +133,17 @@ def _looks_like_data(row: Row, below: list[Row]) -> bool:
     return sum(alike) * 2 > len(alike)
 
 
-def column_names(header: list[str], rows: list[Row]) -> list[str]:
+def _joined(upper: Row, lower: Row) -> list[str]:
+    names, group = [], ""
+    for above, name in zip_longest(upper.cells, lower.cells, fillvalue=""):
+        group = above or (group if name else "")
+        names.append(name if name == group else f"{group} {name}".strip())
+    return names
+
+
+def column_names(head: list[Row], rows: list[Row]) -> list[str]:
     """Drops the empty columns at the right, and gives every other column a name of its own."""
+    header = _joined(*head) if len(head) > 1 else head[0].cells
     last = [
         max((i + 1 for i, cell in enumerate(row.cells) if cell), default=0) for row in [Row(0, header), *rows]
     ]

@@ -5,18 +5,25 @@ from __future__ import annotations
 import re
 
 from .layout import Row, usual_kind
-from .values import CURRENCY, SPACES, kind_of, read_amount
+from .values import CURRENCY, SPACES, kind_of, read_amount, read_date
 
 _TOTAL = re.compile(
-    r"((grand|sub|page|net)[ -]?)?(totals?|sum|summe|gesamt)"
-    rf"( (amount|debits?|credits?|{CURRENCY}))?|(closing|ending|available) balance|kontostand|saldo|(sub)?total (for|of) .+|.+ subtotal"
+    r"((grand|sub|page|net)[ -]?)?(totals?|sum|(zwischen|gesamt)?summe|gesamt(ergebnis)?)"
+    rf"( (amount|debits?|credits?|{CURRENCY}))?|(closing|ending|available) balance|kontostand|\w*saldo|(sub)?total (for|of) .+|.+ subtotal"
     r"|.{0,10}(合\s*计|总\s*计|小\s*计|累\s*计|合計|總計)(金额|笔数)?|汇总|总额|期末余额"
     r"|平均[分值数]|最[高低]分|最[大小]值|中位数|标准差",
     re.IGNORECASE,
 )
-MENTIONS_TOTAL = rf"(?i)\b(sub)?totals?\b|[合总小累][{SPACES}]*计|汇总|^共[{SPACES}]*\d+"
+MENTIONS_TOTAL = (
+    rf"(?i)\b((sub)?totals?|zwischensumme|ergebnis)\b|[合总小累][{SPACES}]*计|汇总|^共[{SPACES}]*\d+"
+)
 _MENTIONS_TOTAL = re.compile(MENTIONS_TOTAL)
-_NEVER_A_NAME = re.compile(r"(sub|grand )total|.{0,10}[合总小累]\s*计", re.IGNORECASE)
+_NEVER_A_NAME = re.compile(r"(sub|grand )total|zwischensumme|.{0,10}[合总小累]\s*计", re.IGNORECASE)
+NEVER_A_NAME_ENDINGS = ("otal", "OTAL", "umme", "计")
+"""Far quicker to look for in every row than the pattern."""
+GROUP_TOTAL = r"(?i)^(.+?)(?: total| ergebnis| ?汇总)$"
+"""How a spreadsheet labels a subtotal. "East Total" is one where East is in the table, and "Colgate Total" is none."""
+_PAGE_NUMBER = re.compile(r"(?i)(page|seite) \d+( (of|von|/) \d+)?|([第共]\s*\d+\s*页[\s,，/]*)+")
 _STATISTIC = re.compile(r"(?i)(average|avg\.?|mean|median|max(imum)?|min(imum)?|count|平均|最高|最低)[:：]?")
 """These may also be a name or a grade, so they count only below a total or a gap."""
 _AFTER_LABEL = re.compile(r"\s*([(（][^()（）]*[)）])?\s*[:：]?$")
@@ -32,7 +39,9 @@ _SHORT_WORD = re.compile(r"\D{1,12}|\D+/\D+[23]")
 
 
 class Margins:
-    def __init__(self, width: int, body: list[Row]) -> None:
+    def __init__(self, width: int, above: list[Row], body: list[Row]) -> None:
+        self.titles = {_without_digits(row.cells) for row in above}
+        """What stands above the header, and so may stand above it on each page."""
         self.typed = [usual_kind(body, index) != "text" for index in range(width)]
         """Whether each column holds numbers, dates or codes, among which words stand out."""
         data = [row.cells for row in body if row.filled > 1 and not _MENTIONS_TOTAL.search(_label(row.cells))]
@@ -61,12 +70,23 @@ class Margins:
             return False
         if not self._stands_out(cells, label) and not _TOTAL.fullmatch(_AFTER_LABEL.sub("", label, 1)):
             return False
-        rest = cells[cells.index(label) + 1 :]
+        return self.has_only_sums(cells)
+
+    def has_only_sums(self, cells: list[str]) -> bool:
+        """After the label. A balance has its date too, which a label in a column of dates has pushed aside."""
+        index = cells.index(_label(cells))
         return all(
-            read_amount(cell) or _BESIDE_SUM.fullmatch(cell) or _MENTIONS_TOTAL.search(cell)
-            for cell in rest
+            read_amount(cell)
+            or _BESIDE_SUM.fullmatch(cell)
+            or _MENTIONS_TOTAL.search(cell)
+            or (self.typed[index] and read_date(cell))
+            for cell in cells[index + 1 :]
             if cell
         )
+
+    def is_page_margin(self, cells: list[str]) -> bool:
+        """For a row just above a repeat of the header."""
+        return _without_digits(cells) in self.titles or bool(_PAGE_NUMBER.fullmatch(" ".join(cells).strip()))
 
     def is_certain_total(self, cells: list[str]) -> bool:
         """A total that is no data even in mid-table: by its label's place or words, or by the cells that it lacks."""
@@ -99,6 +119,10 @@ class Margins:
         labelled = ":" in first or "：" in first
         out_of_place = self.typed[0] and (labelled or apart or len(cells) < width)
         return (out_of_place or (apart and labelled)) and kind_of(first) == "text"
+
+
+def _without_digits(cells: list[str]) -> str:
+    return re.sub(r"\d+", "0", "\t".join(cells).rstrip())
 
 
 def _label(cells: list[str]) -> str:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from .database import Database, any_of, literal
+from .database import Database, any_of, cell_names, literal
 from .layout import Row
-from .margins import MENTIONS_TOTAL, Margins
-from .records import cell_names
+from .margins import GROUP_TOTAL, MENTIONS_TOTAL, NEVER_A_NAME_ENDINGS, Margins
 from .sums import sums_the_rest
 
 MAX_FOOTER = 20
+PAGE_FOOT = 4
+"""The lines that a page's number and the gaps around it may take."""
 
 
 def set_apart(database: Database, margins: Margins, header: list[str], first_line: int) -> list[Row]:
@@ -20,12 +21,11 @@ def set_apart(database: Database, margins: Margins, header: list[str], first_lin
     is_gap = f"CASE WHEN {others_empty} THEN c0 = '' OR regexp_matches(c0, '^[-=_*]{{5}}') ELSE false END"
     repeats = " AND ".join(f"{cell} = {literal(name)}" for cell, name in zip(cells, header))
     is_header = f"(rowid = 0 AND {any(header)}) OR ({len(cells) > 1} AND {repeats})"
-    first_filled = " ".join(f"WHEN {cell} <> '' THEN {cell}" for cell in cells)
-    labels = [
-        f"CASE {first_filled} END",
-        *[c for c, typed in zip(cells[1:], margins.typed[1:]) if not typed][:1],
-    ]
-    mentions_total = any_of(f"regexp_matches({label}, {literal(MENTIONS_TOTAL)})" for label in labels)
+    label = "CASE {} END".format(" ".join(f"WHEN {cell} <> '' THEN {cell}" for cell in cells))
+    texts = [cell for cell, typed in zip(cells, margins.typed) if not typed]
+    after_date = [cell for cell in texts if cell != "c0"][:1]
+    endings = (f"suffix({cell}, {literal(end)})" for cell in after_date for end in NEVER_A_NAME_ENDINGS)
+    mentions_total = any_of([f"regexp_matches({label}, {literal(MENTIONS_TOTAL)})", *endings])
     database.run(f"""
         CREATE TABLE unusual AS SELECT * FROM (
             SELECT rowid AS place, line_breaks, {is_gap} AS is_gap, {is_header} AS is_header,
@@ -43,11 +43,19 @@ def set_apart(database: Database, margins: Margins, header: list[str], first_lin
 
     first = rows_at("SELECT min(rowid) FROM cells")
     apart = {place: row for place, row in first if margins.is_units(row)}
-    totals = {
-        place: row
-        for place, row in rows_at("SELECT place FROM unusual WHERE mentions_total")
-        if margins.is_certain_total(row)
-    }
+    totals: dict[int, list[str]] = {}
+    if database.rows("FROM unusual WHERE mentions_total LIMIT 1"):
+        mentioning = "SELECT place FROM unusual WHERE mentions_total"
+        of_groups = f"""
+            SELECT rowid FROM cells WHERE rowid IN ({mentioning})
+            AND nullif(regexp_extract({label}, {literal(GROUP_TOTAL)}, 1), '') IN (
+                SELECT unnest([{", ".join(texts or ["c0"])}]) FROM cells
+            )"""
+        totals |= {place: row for place, row in rows_at(mentioning) if margins.is_certain_total(row)}
+        totals |= {place: row for place, row in rows_at(of_groups) if margins.has_only_sums(row)}
+    if database.rows("FROM unusual WHERE is_header AND place > 0 LIMIT 1"):
+        page_tops = f"SELECT place - range FROM unusual, range({first_line + PAGE_FOOT}) WHERE is_header"
+        apart |= {place: row for place, row in rows_at(page_tops) if margins.is_page_margin(row)}
     last = list(rows_at(f"SELECT rowid FROM cells ORDER BY rowid DESC LIMIT {2 * MAX_FOOTER}"))
     gaps = database.rows(
         f"SELECT place FROM unusual WHERE is_gap AND place >= {last[0][0] if last else 0} - 1"

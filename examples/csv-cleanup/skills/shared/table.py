@@ -11,17 +11,9 @@ from pathlib import Path
 from skillwinch import SkillError
 
 from .base import Data, shorten
-from .database import Database, fits, literal, scratch_database
-from .layout import Row, column_names, find_header
-from .margins import Margins
-from .records import Records, cell_names, read_csv
-from .set_apart import set_apart
-from .source import Sheet, TextFile
+from .database import Database, cell_names, fits, literal, read_csv, scratch_database
 from .text import csv_line
 from .values import AMOUNT, MISSING
-from .workbook import is_workbook
-
-MAX_COLUMNS = 2000
 
 
 @contextmanager
@@ -41,7 +33,10 @@ class Table:
         if params.get("plain"):
             self._load_plain(path)
         else:
-            self._load_export(Sheet(path, params) if is_workbook(path) else TextFile(path, params), params)
+            # Compiling the rules for layouts takes as long as the whole work on a small plain file.
+            from .export import load_export
+
+            self.columns, self.skipped = load_export(database, path, params)
         self.cells = cell_names(len(self.columns))
 
     def _load_plain(self, path: Path) -> None:
@@ -49,25 +44,6 @@ class Table:
             self.columns = next(csv.reader(file), [""])
         rows = read_csv(path, len(self.columns), "header = true, new_line = '\\r\\n'")
         self.database.run(f"CREATE TABLE cells AS FROM {rows}")
-
-    def _load_export(self, source: Sheet | TextFile, params: Data) -> None:
-        rows = source.first_rows
-        header_line: int = params["header_line"] if "header_line" in params else find_header(rows).line
-        body = [row for row in rows if row.line > header_line and row.filled]
-        header = next((row.cells for row in rows if row.line == header_line), [])
-        if header_line == 0:
-            header = [""] * max(len(row.cells) for row in rows)
-        elif not any(header):
-            raise SkillError("CSV_INVALID", f"Line {header_line} has no column names.")
-        if len(header) > MAX_COLUMNS and any(header[MAX_COLUMNS:]):
-            raise SkillError("CSV_TOO_LARGE", f"The table has more than {MAX_COLUMNS} columns.")
-        self.columns = column_names(header, body)
-        width, first_line = len(self.columns), header_line or body[0].line
-        Records(self.database, source, first_line, width).load()
-        margins = Margins(width, body)
-        above = [row for row in rows if row.line < header_line and row.filled]
-        apart = set_apart(self.database, margins, header[:width], first_line)
-        self.skipped = [*source.skipped, *map(_skip, [*above, *apart])]
 
     def count(self) -> int:
         return int(self.database.row("SELECT count(*) FROM cells")[0])
@@ -105,10 +81,6 @@ class Table:
             else f"The columns are: {shorten(', '.join(self.columns), 300)}."
         )
         raise SkillError("COLUMN_NOT_FOUND", f'There is no column "{name}". {hint}')
-
-
-def _skip(row: Row) -> Data:
-    return {"line": row.line, "text": shorten(" ".join(filter(None, row.cells)))}
 
 
 def _is_signed(cell: str) -> str:

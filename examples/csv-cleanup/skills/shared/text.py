@@ -42,15 +42,15 @@ def without_backticks(lines: str, delimiter: str) -> str:
 def is_padded(text: str, delimiter: str) -> bool:
     """Whether `unpadded` may find something to remove."""
     pad, edge = "[ ]" if delimiter == "\t" else r"[ \t]", re.escape(delimiter)
-    return '"' in text and bool(
-        re.search(rf'"(?:(?<={pad}")|(?<==")|{pad}+(?:{edge}|$))', text, re.MULTILINE)
-    )
+    # A space before a quote within a cell, as in `the ""Ritz""`, is no padding.
+    before = rf'(?<={pad}")(?<![^{edge} \t\n]{pad}")|(?<==")'
+    return '"' in text and bool(re.search(rf'"(?:{before}|{pad}+(?:{edge}|$))', text, re.MULTILINE))
 
 
 def unpadded(pieces: Iterable[str], delimiter: str) -> Iterator[str]:
     """Payment exports write "123" and a tab, or ="123", so that a spreadsheet keeps the digits as text."""
     pad, edge = "[ ]" if delimiter == "\t" else r"[ \t]", re.escape(delimiter)
-    guard = rf'=(?="\d+"{pad}*(?:{edge}|\r?$))'
+    guard = rf'=(?="[^"]*"{pad}*(?:{edge}|\r?$))'
     quoted = re.compile(
         rf'(?:^|(?<={edge})){pad}*(?:{guard})?("[^"]*(?:""[^"]*)*)(?:("){pad}*|\Z)', re.MULTILINE
     )
