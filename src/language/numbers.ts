@@ -1,4 +1,6 @@
 // Reads numbers that are written in digits, or in English or Chinese words.
+import { multiply } from "../base/arithmetic.ts";
+import { type Numeric, readNumber } from "../base/numbers.ts";
 
 const SMALL =
   "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen";
@@ -90,8 +92,9 @@ export function numbersSaid(source: string): SaidNumber[] {
       if (piece !== "and" || last < 100) close();
       continue;
     }
-    // "Twenty-five" is one number, and "two three" are two.
-    const goesOn = value === 0.5 || (last >= 10 && last % 10 === 0 && (value ?? 0) < last);
+    // "Twenty-five" is one number, and "two three" and "twenty fifteen" are two.
+    const room = last % 100 === 0 ? last : 10;
+    const goesOn = value === 0.5 || (last >= 10 && last % 10 === 0 && (value ?? 0) < room);
     const followsDigits = /\d/.test(text.charAt(end - 1));
     if (!unit && (isDigits || !goesOn || followsDigits)) close();
     // The 零 of 一百零五 only holds a place.
@@ -127,4 +130,27 @@ export function inDigits(words: string): string | undefined {
   if (words.startsWith("百分之")) return `${said.value}%`;
   const [unit = "", scale = 1] = Object.entries(LARGE_UNITS).find(([name]) => words.endsWith(name)) ?? [];
   return `${said.value / scale}${unit}`;
+}
+
+const ONLY_WORDS = new RegExp(`^(?:${WORDED}|零)$`);
+const SCALE = `${Object.keys(LARGE_UNITS).join("|")}|百|千`;
+const ONLY_DIGITS = new RegExp(
+  String.raw`^([+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+|(?=\.))(?:\.\d+)?) ?(${SCALE})?$`,
+);
+/** What `loneNumber` may read, inside a longer text. */
+export const NUMBER_PHRASE = new RegExp(`(?:${NUMERAL.source})(?: ?(?:${SCALE}))?|${WORDED}`, "gi");
+/** Not the full-width comma, which parts the items of a list. */
+const FULL_WIDTH = /[０-９．＋－]/g;
+
+/** The number that a whole text spells beyond doubt, such as 1,234.50, 007, 1.5万 or twenty-five. */
+export function loneNumber(source: string): Numeric | undefined {
+  const text = source.replace(FULL_WIDTH, (sign) => sign.normalize("NFKC")).toLowerCase();
+  const [, digits = "", unit = ""] = ONLY_DIGITS.exec(text) ?? [];
+  if (/\d/.test(digits)) {
+    const [number, scale] = [readNumber(digits.replaceAll(",", "")), UNITS.get(unit)];
+    return scale ? multiply(number, scale) : number;
+  }
+  // A percentage may be wanted as 20 or as 0.2.
+  const [said, other] = ONLY_WORDS.test(text) ? numbersSaid(text) : [];
+  return other || said?.converted.length ? undefined : said?.value;
 }

@@ -51,7 +51,8 @@ export function checkParams(
   for (const issue of issuesOf(step, skill.input_schema, report).filter(isDecided)) {
     if (unknown.includes(issue.path)) continue;
     const { title, description } = properties[issue.path] ?? {};
-    const askable = issue.missing && !issue.path.includes(".") && !schema.anyOf && !schema.oneOf;
+    const isPlain = !issue.path.includes(".") && !schema.anyOf && !schema.oneOf;
+    const askable = issue.missing && (isPlain || step.unread?.includes(issue.path));
     const question = {
       step: step.id,
       skill: skill.name,
@@ -69,7 +70,11 @@ function issuesOf(
   report: (message: string) => void,
 ): SchemaIssue[] {
   try {
-    return schema ? validate(schema, cloneJson(step.params)) : [];
+    const issues = schema ? validate(schema, cloneJson(step.params)) : [];
+    const unread = (step.unread ?? [])
+      .filter((name) => !(name in step.params) && !issues.some(({ path }) => path === name))
+      .map((path) => ({ path, message: `${path} couldn't be read`, missing: true }));
+    return [...issues, ...unread];
   } catch (error) {
     report(`${step.skill}: ${messageOf(error)}`);
     return [];

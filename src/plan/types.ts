@@ -20,6 +20,8 @@ export interface SkillStep extends StepBase {
   params: JsonObject;
   /** The parameters that a caller gave. They are values, so nothing in them is a placeholder. */
   literal?: string[];
+  /** The parameters for which the request says something that couldn't be read. Each is asked for, even if optional. */
+  unread?: string[];
   sub_task?: string;
   confidence?: number;
   /** The earlier steps whose results it is shown, and the attachments that it is given. */
@@ -87,7 +89,7 @@ export interface SkillLookup {
   hint?(name: string): string;
 }
 
-/** A required value that nobody has given. */
+/** A required value that nobody has given, or one that couldn't be read. */
 export interface Question {
   step: string;
   skill: string;

@@ -131,8 +131,10 @@ export class Planning {
   }
 
   readonly fill = (step: SkillStep, text = this.input.brief): SkillStep => {
-    const skill = this.runLibrary.lookup(step.skill);
-    return skill ? fillFromText(step, skill, text, this.environment) : step;
+    const { lookup } = this.runLibrary;
+    const skill = lookup(step.skill);
+    const reached = () => preparePlan({ intent: "", origin: "rules", steps: [step] }, lookup).skills.values();
+    return skill ? fillFromText(step, skill, text, this.environment, reached) : step;
   };
 
   /** Adds what rules know: dependencies, the caller's values and a lone attachment. */

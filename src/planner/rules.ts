@@ -2,7 +2,7 @@
 
 import { SkillwinchError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import { coerce, propertiesOf } from "../base/schema.ts";
+import { propertiesOf } from "../base/schema.ts";
 import type { Routing } from "../journal/events.ts";
 import type { SkillLookup, SkillStep } from "../plan/types.ts";
 import { closureOf, freshId } from "./arrange.ts";
@@ -12,6 +12,7 @@ import { missedItems } from "./coverage/missed-items.ts";
 import { withListedItems } from "./coverage/repeat-steps.ts";
 import { holdsOnlyValues } from "./coverage/unserved.ts";
 import { fits, isFileParam, withValues } from "./params/fill-params.ts";
+import { readSaid } from "./params/said-values.ts";
 import type { Planner, Proposal } from "./planner.ts";
 import type { Planning } from "./planning.ts";
 import { valuesIn } from "./replies/labels.ts";
@@ -95,7 +96,7 @@ export const rulesPlanner: Planner = {
       const usable = open.flatMap(({ step: asker, param }) => {
         const [text, property = {}] = [values.get(param), propertiesOf(schema)[param]];
         if (asker !== step.id || param in filled.params || !text || isFileParam(property)) return [];
-        const value = coerce(text, property);
+        const value = readSaid(text, property);
         return fits(schema, param, value) ? [[param, value] as const] : [];
       });
       return withValues(filled, Object.fromEntries(usable));

@@ -124,7 +124,7 @@ describe("with no model", () => {
     const ask = (reads_request: boolean) =>
       openInstance({ define: [{ ...skill, reads_request }] }).ask("Show my diary for Wednesday and Friday");
     expect((await ask(true)).status).toBe("success");
-    expectNotDone(await ask(false), ["Friday"]);
+    expect((await ask(false)).waiting).toMatchObject([{ param: "date" }]);
   });
 
   test("a skill that reads the request may have used any of its words", async () => {

@@ -9,8 +9,7 @@ import { skillSteps } from "../../plan/addresses.ts";
 import type { PreparedPlan } from "../../plan/prepare.ts";
 import { lengthOf, wordsOf } from "../../router/index/words.ts";
 import { isSmallTalk, partsOf } from "../../router/request.ts";
-import { readsProse } from "../../skill/manifest.ts";
-import { isFileParam } from "../params/fill-params.ts";
+import { isFileParam, readsWords } from "../params/fill-params.ts";
 import type { Planning } from "../planning.ts";
 import { type Leftover, leftoversIn } from "./leftovers.ts";
 import { isValueFor, unservedClauses } from "./unserved.ts";
@@ -25,8 +24,8 @@ function leftoversOf({ input, log }: Planning, { plan, skills }: PreparedPlan, p
   const takesValues = all.some(
     ({ input_schema }) => !Object.values(propertiesOf(input_schema)).every(isFileParam),
   );
-  const readsWords = all.some((skill) => skill.reads_request || readsProse(skill));
-  if (!takesValues || readsWords || log.record.start.skill || steps.some((step) => step.then)) return [];
+  if (!takesValues || all.some(readsWords) || log.record.start.skill || steps.some((step) => step.then))
+    return [];
   const files = input.attachments.map(({ name }) => name);
   return leftoversIn(partsOf(withoutKeys(input.brief)).asked, steps, all).filter(
     ({ text }) => ![...parts, ...files].some((part) => part.includes(text) || text.includes(part)),

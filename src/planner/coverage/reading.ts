@@ -5,7 +5,7 @@ import { escapeRegExp } from "../../base/masking.ts";
 import { propertiesOf } from "../../base/schema.ts";
 import { withoutPleasantries } from "../../language/common-words.ts";
 import { BETWEEN_ITEMS } from "../../language/lists.ts";
-import { numbersSaid } from "../../language/numbers.ts";
+import { loneNumber, NUMBER_PHRASE, numbersSaid } from "../../language/numbers.ts";
 import {
   BETWEEN_ALTERNATIVES,
   CLOCK_TIME,
@@ -93,8 +93,11 @@ export function readAgainst(asked: string, steps: SkillStep[], skills: Skill[]) 
   const values = steps.flatMap(({ params }) => [...leaves(params)].map(([, value]) => String(value).trim()));
   const hasTime = values.some((value) => DATE_OR_TIME.test(value));
   const times = hasTime ? [...daysNamedIn(asked), ...(asked.match(CLOCK_TIME) ?? [])] : [];
+  const numbers = (asked.match(NUMBER_PHRASE) ?? []).filter((words) =>
+    values.includes(String(loneNumber(words))),
+  );
   const blank = (found: string) => " ".repeat(found.length);
-  const withValues = marked(asked.replace(OR_BEYOND, blank), [...values, ...times]);
+  const withValues = marked(asked.replace(OR_BEYOND, blank), [...values, ...times, ...numbers]);
   const text = withoutPleasantries(withValues, blank).replace(FRAMING, blank);
 
   const filled = new Set(steps.flatMap(({ params }) => Object.keys(params)));

@@ -1,9 +1,11 @@
-import { asText, type JsonObject } from "../../base/json.ts";
-import { coerce, propertiesOf, requiredOf } from "../../base/schema.ts";
+import { asText, type Json, type JsonObject } from "../../base/json.ts";
+import { isNumeric } from "../../base/numbers.ts";
+import { propertiesOf, requiredOf } from "../../base/schema.ts";
 import type { ChatModel } from "../../model/types.ts";
 import type { SkillStep } from "../../plan/types.ts";
 import type { Skill } from "../../skill/manifest.ts";
-import { fits, withValues } from "../params/fill-params.ts";
+import { fits, withUnread, withValues } from "../params/fill-params.ts";
+import { readSaid } from "../params/said-values.ts";
 import type { Planning } from "../planning.ts";
 import { MAX_PLAN_STEPS } from "../step-schema.ts";
 import { groundedParams } from "./grounding.ts";
@@ -19,7 +21,10 @@ export function missingFrom(params: JsonObject, { input_schema }: Skill): string
   );
 }
 
-/** What is left of a model's parameters once they are held to the user's words and to the skill's schema. */
+/**
+ * What is left of a model's parameters once they are held to the user's words and to the skill's schema.
+ * A number of the user's own that doesn't fit is left too, so that they are asked for another.
+ */
 function checked(written: JsonObject, skill: Skill, part: string, { input }: Planning): JsonObject {
   const schema = skill.input_schema ?? {};
   const said = [
@@ -28,14 +33,11 @@ function checked(written: JsonObject, skill: Skill, part: string, { input }: Pla
     ...input.replies,
     ...[...input.attachments, ...input.earlierFiles].map(({ name }) => name),
   ];
-  const grounded = coerce(
-    groundedParams(written, skill, said.join("\n"), input.replies.at(-1)),
-    schema,
-  ) as JsonObject;
+  const properties = propertiesOf(schema);
   return Object.fromEntries(
-    Object.entries(grounded).filter(
-      ([name, value]) => name in propertiesOf(schema) && fits(schema, name, value),
-    ),
+    Object.entries(groundedParams(written, skill, said.join("\n"), input.replies.at(-1)))
+      .map(([name, value]) => [name, readSaid(value, properties[name])] as const)
+      .filter(([name, value]) => name in properties && (isNumeric(value) || fits(schema, name, value))),
   );
 }
 
@@ -84,17 +86,21 @@ export async function fillStep(
   if (!skill) return [step];
   const read = async (text: string) =>
     checked(await extractParams(planning, model, skill, text), skill, text, planning);
-  // What rules took from the text holds for the first item only.
+  // What rules took from the text holds for the first item only. A value may be spelled otherwise there.
+  const isSaid = (value: Json) =>
+    isNumeric(value) ||
+    typeof value === "boolean" ||
+    part.toLowerCase().includes(asText(value).toLowerCase());
   const ruled = Object.fromEntries(
-    Object.entries(step.params).filter(
-      ([name, value]) => !(name in planning.given) && part.includes(asText(value)),
-    ),
+    Object.entries(step.params).filter(([name, value]) => !(name in planning.given) && isSaid(value)),
   );
-  const filled = (values: JsonObject) =>
-    withValues(
-      step,
-      Object.fromEntries(Object.entries(values).filter(([name]) => name in ruled || !(name in step.params))),
-    );
+  const filled = (values: JsonObject) => {
+    const open = Object.entries(values).filter(([name]) => name in ruled || !(name in step.params));
+    const unread = open.flatMap(([name, value]) => (fits(skill.input_schema ?? {}, name, value) ? [] : name));
+    const all = withValues(step, Object.fromEntries(open));
+    const params = Object.fromEntries(Object.entries(all.params).filter(([name]) => !unread.includes(name)));
+    return withUnread({ ...all, params }, unread);
+  };
 
   const isFull = Object.keys(propertiesOf(skill.input_schema)).every((name) => name in step.params);
   if (isFull && Object.keys(ruled).length === 0) return [step];

@@ -7,11 +7,14 @@ import { PASTED_NAME, splitPasted } from "../../context/pasted.ts";
 import type { Environment, UserInput } from "../../context/views.ts";
 import { URL_BEFORE_CHINESE } from "../../language/detect.ts";
 import type { SkillLookup, SkillStep } from "../../plan/types.ts";
-import type { Skill } from "../../skill/manifest.ts";
+import { readsProse, type Skill } from "../../skill/manifest.ts";
 import type { FileRef } from "../../skill/result.ts";
-import { datesIn } from "./dates.ts";
+import { datesIn, daysNamedIn } from "./dates.ts";
+import { readSaid } from "./said-values.ts";
 
 const URL_IN_TEXT = /https?:\/\/[^\s<>"`“”‘’，。：；！？、（）「」【】《》]+/g;
+
+export const readsWords = (skill: Skill): boolean => skill.reads_request || readsProse(skill);
 
 export function isFileParam(schema: JsonSchema): boolean {
   return hasFormat(schema, "path") || hasFormat(schema.items, "path");
@@ -26,6 +29,11 @@ export function withValues(step: SkillStep, values: JsonObject): SkillStep {
     params: { ...step.params, ...values },
     literal: [...new Set([...(step.literal ?? []), ...names])],
   };
+}
+
+/** The step with parameters that the user is to be asked for, unless something else fills them. */
+export function withUnread(step: SkillStep, names: string[]): SkillStep {
+  return names.length === 0 ? step : { ...step, unread: [...new Set([...(step.unread ?? []), ...names])] };
 }
 
 export function fits(schema: JsonSchema, name: string, value: Json): boolean {
@@ -66,12 +74,13 @@ function patternValues(skill: Skill, text: string): JsonObject {
   return {};
 }
 
-/** Fills a step's open parameters from what the text says beyond doubt. */
+/** Fills a step's open parameters from what the text says beyond doubt, and notes those that it leaves in doubt. */
 export function fillFromText(
   step: SkillStep,
   skill: Skill,
   text: string,
   { now, zone }: Environment,
+  reached: () => Iterable<Skill> = () => [],
 ): SkillStep {
   const schema = skill.input_schema ?? {};
   const properties = propertiesOf(schema);
@@ -84,18 +93,32 @@ export function fillFromText(
   const dates = all.filter(
     ([name, property]) => ofFormat("date")(property) || (name === "date" && !property.format),
   );
-  const dateOf = (name: string, value: Json) =>
-    dates.some(([each]) => each === name) ? (datesIn(String(value), now, zone)[0] ?? value) : value;
+  const dateOf = (name: string, value: Json) => {
+    const ofName = dates.filter(([each]) => each === name);
+    return loneMatch(ofName, () => datesIn(String(value), now, zone))[name] ?? value;
+  };
   const found = {
     ...loneMatch(urls, () => urlsIn(text)),
     ...loneMatch(dates, () => datesIn(text.replace(URL_IN_TEXT, " "), now, zone)),
     ...patternValues(skill, text),
   };
+  const isOpen = (name: string) => !(name in step.params) && (all.length === 0 || name in properties);
   const usable = Object.entries(found)
-    .map(([name, value]) => [name, coerce(dateOf(name, value), properties[name])] as const)
-    .filter(([name]) => !(name in step.params) && (all.length === 0 || name in properties))
-    .filter(([name, value]) => all.length === 0 || fits(schema, name, value));
-  return withValues(step, Object.fromEntries(usable));
+    .map(([name, value]) => [name, readSaid(dateOf(name, value), properties[name])] as const)
+    .filter(([name, value]) => isOpen(name) && (all.length === 0 || fits(schema, name, value)));
+  const filled = withValues(step, Object.fromEntries(usable));
+  const said = Object.keys(found);
+  if (dates.length === 1 && !dates.some(([name]) => name in filled.params)) {
+    const values = Object.values(found).flat().map(String);
+    const rest = values.reduce((left, value) => left.replace(value, " "), text.replace(URL_IN_TEXT, " "));
+    // A skill that reads the request finds its own day there, inside a workflow too.
+    if (daysNamedIn(rest).length > 0 && ![...reached()].some(readsWords))
+      said.push(...dates.map(([name]) => name));
+  }
+  return withUnread(
+    filled,
+    said.filter((name) => isOpen(name) && !(name in filled.params)),
+  );
 }
 
 /** Applies the caller's values, named `param`, `step.param` or `skill.param`. One that no step takes is an error. */
