@@ -22,7 +22,10 @@ def find_encoding(path: Path) -> str:
                     break
                 from chardet import detect
 
-                return detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+                # All the ASCII around them would drown a few accented names. UTF-16 can't be cut into bytes.
+                cells = dict.fromkeys(re.split(rb'[\r\n,;\t"]', sample))
+                telling = sample if 0 in sample else b"".join(c + b" " for c in cells if not c.isascii())
+                return detect(telling, include_encodings=ENCODINGS)["encoding"] or "utf-8"
     return "utf-8"
 
 
@@ -44,22 +47,29 @@ def is_padded(text: str, delimiter: str) -> bool:
     pad, edge = "[ ]" if delimiter == "\t" else r"[ \t]", re.escape(delimiter)
     # A space before a quote within a cell, as in `the ""Ritz""`, is no padding.
     before = rf'(?<={pad}")(?<![^{edge} \t\n]{pad}")|(?<==")'
-    return '"' in text and bool(re.search(rf'"(?:{before}|{pad}+(?:{edge}|$))', text, re.MULTILINE))
+    lone = rf'(?<=[^"{edge}\n]")[^"{edge}\n]'
+    return '"' in text and bool(re.search(rf'"(?:{before}|{lone}|{pad}+(?:{edge}|$))', text, re.MULTILINE))
 
 
 def unpadded(pieces: Iterable[str], delimiter: str) -> Iterator[str]:
-    """Payment exports write "123" and a tab, or ="123", so that a spreadsheet keeps the digits as text."""
+    """Payment exports write "123" and a tab, or ="123", so that a spreadsheet keeps the digits as text.
+
+    Some banks don't double the quotes within a cell, as in "For "rent" in May". Those are mended if they come in pairs.
+    """
     pad, edge = "[ ]" if delimiter == "\t" else r"[ \t]", re.escape(delimiter)
     guard = rf'=(?="[^"]*"{pad}*(?:{edge}|\r?$))'
+    undoubled = rf'"((?:[^"\n]+"(?!{pad}*{edge})[^"\n]+")+[^"\n]*)"{pad}*(?={edge}|\r?$)'
     quoted = re.compile(
-        rf'(?:^|(?<={edge})){pad}*(?:{guard})?("[^"]*(?:""[^"]*)*)(?:("){pad}*|\Z)', re.MULTILINE
+        rf'(?:^|(?<={edge})){pad}*(?:{guard})?(?:{undoubled}|("[^"]*(?:""[^"]*)*)(?:("){pad}*|\Z))',
+        re.MULTILINE,
     )
     is_open = False
 
     def bare(match: re.Match[str]) -> str:
         nonlocal is_open
-        is_open = not match[2]
-        return match[1] + (match[2] or "")
+        within, start, end = match.groups("")
+        is_open = not (within or end)
+        return csv_line([within]) if within else start + end
 
     for lines in pieces:
         if '"' not in lines:
