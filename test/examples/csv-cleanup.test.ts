@@ -10,6 +10,8 @@ import { lacks } from "../support/programs.ts";
 import { copyOf, runReadme } from "./as-a-user.ts";
 import { exampleProject } from "./project.ts";
 
+const COVER = [["Exported today"], ["Account", "Main"], ["Period", "January"], ["Balance", 1000]];
+
 /** A cover sheet, and then one with these rows. A cell that starts with < is its own XML. */
 function workbook(rows: (string | number)[][], merged: string[] = []): Uint8Array {
   const main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
@@ -18,7 +20,7 @@ function workbook(rows: (string | number)[][], merged: string[] = []): Uint8Arra
     String(cell).startsWith("<")
       ? cell
       : `<c t="${typeof cell === "number" ? "n" : "str"}"><v>${cell}</v></c>`;
-  const data = rows.map((row) => `<row>${row.map(cellOf).join("")}</row>`).join("");
+  const rowsXml = (all: typeof rows) => all.map((row) => `<row>${row.map(cellOf).join("")}</row>`).join("");
   const merges = merged.map((cells) => `<mergeCell ref="${cells}"/>`).join("");
   return zipSync({
     "[Content_Types].xml": strToU8(
@@ -30,11 +32,9 @@ function workbook(rows: (string | number)[][], merged: string[] = []): Uint8Arra
     "xl/_rels/workbook.xml.rels": strToU8(
       `<Relationships><Relationship Id="a" Type="${relations}/worksheet" Target="sheet.xml"/><Relationship Id="b" Type="${relations}/worksheet" Target="notes.xml"/></Relationships>`,
     ),
-    "xl/notes.xml": strToU8(
-      `<worksheet ${main}><sheetData><row><c t="str"><v>Exported today</v></c></row></sheetData></worksheet>`,
-    ),
+    "xl/notes.xml": strToU8(`<worksheet ${main}><sheetData>${rowsXml(COVER)}</sheetData></worksheet>`),
     "xl/sheet.xml": strToU8(
-      `<worksheet ${main}><sheetData>${data}</sheetData><mergeCells>${merges}</mergeCells></worksheet>`,
+      `<worksheet ${main}><sheetData>${rowsXml(rows)}</sheetData><mergeCells>${merges}</mergeCells></worksheet>`,
     ),
   });
 }
@@ -197,6 +197,31 @@ describe.skipIf(lacks("python3", "apt install python3"))("the csv-cleanup exampl
     ]);
   });
 
+  test("joins years to the name that spans them", async () => {
+    const { data } = await profile("Region,Sales,,Cost,\n,2026,2027,2026,2027\nEast,1,2,3,4\nWest,5,6,7,8\n");
+    expect([data.rows, data.columns[2].name, data.columns[2].max]).toEqual([2, "Sales 2027", 6]);
+  });
+
+  test("reads a year of two digits, except where it may come first", async () => {
+    const { data } = await profile("Tag,Born,日期,Sort\n29.01.27,1/31/85,27/01/04,20-11-34\n");
+    expect(data.columns.map(({ min }) => min)).toEqual(["2027-01-29", "1985-01-31", undefined, undefined]);
+  });
+
+  test("keeps quotes that a bank didn't double", async () => {
+    const content = 'a,b,c\n1,"For "rent", May","x"\n2,"Say "hi"","the ""Ritz"" bar"\n3,27" wide,"y"\n';
+    expect(rowsOf((await call("deduplicate_rows", content)).data.file).slice(1)).toEqual([
+      ["1", 'For "rent", May', "x"],
+      ["2", 'Say "hi"', 'the "Ritz" bar'],
+      ["3", '27" wide', "y"],
+    ]);
+  });
+
+  test("finds the encoding of one accented word among plain ones", async () => {
+    const content = `Date,Description,Payee\n${"2027-01-04,Direct debit,Tesco\n".repeat(9)}2027-01-05,Transfer,Køb\n`;
+    const { data } = await profile(Buffer.from(content, "latin1"));
+    expect(data.columns[2].top[1].value).toBe("Køb");
+  });
+
   test("takes no mean across currencies", async () => {
     const { data } = await profile("Currency,Gross,Amount (USD),Items\nUSD,10,10,1\nJPY,2000,14,3\n");
     expect(data.columns.slice(1).map(({ mean, doubt }) => mean ?? doubt)).toEqual([
@@ -238,6 +263,16 @@ describe.skipIf(lacks("python3", "apt install python3"))("the csv-cleanup exampl
       "a ledger's dated totals",
       "日期,摘要,金额\n2027-01-04,工资,10\n2027-01-31,本月合计,10\n2027-02-04,工资,30\n",
       [3],
+    ],
+    [
+      "a dated closing balance",
+      "Date,Text,Debit\n14-Jan-27,Tea,10\n15-Jan-27,Rice,30\n31-Jan-27,Closing Balance,40\n",
+      [4],
+    ],
+    [
+      "a turnover in Swedish crowns",
+      "Datum;Text;Soll\n14.01.27;Tee;10,00 kr\n15.01.27;Reis;30,00 kr\n;Umsatztotal;40,00 kr\n;Schlusssaldo;7,00 kr\n",
+      [4, 5],
     ],
     [
       "backticks and a closing summary",

@@ -15,6 +15,7 @@ from .text import unpadded
 from .values import MISSING, kind_of
 
 DELIMITERS = ",;\t|"
+_YEAR = re.compile(r"(19|20)\d\d")
 
 
 @dataclass
@@ -80,7 +81,8 @@ def find_header(rows: list[Row]) -> list[Row]:
 
 def _groups_columns(upper: Row, lower: Row, below: list[Row], width: int) -> bool:
     """As Q1 spans Units and Sales. A title spans columns too, but the names under a title do without it."""
-    if upper.filled < 2 or not _all_words(lower) or any(re.search("[:：]", cell) for cell in upper.cells):
+    are_names = all(kind_of(cell) == "text" or _YEAR.fullmatch(cell) for cell in lower.cells if cell)
+    if upper.filled < 2 or not are_names or any(re.search("[:：]", cell) for cell in upper.cells):
         return False
     pairs = list(zip_longest(upper.cells, lower.cells, fillvalue=""))
     spanned = (index for index, (group, name) in enumerate(pairs) if name and not group)
@@ -129,7 +131,7 @@ def _looks_like_data(row: Row, below: list[Row]) -> bool:
     for index, cell in enumerate(row.cells):
         usual = usual_kind(below, index)
         if cell and usual != "text":
-            alike.append(kind_of(cell) == usual and not re.fullmatch(r"(19|20)\d\d", cell))
+            alike.append(kind_of(cell) == usual and not _YEAR.fullmatch(cell))
     return sum(alike) * 2 > len(alike)
 
 

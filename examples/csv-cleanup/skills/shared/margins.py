@@ -7,10 +7,11 @@ import re
 from .layout import Row, usual_kind
 from .values import CURRENCY, SPACES, kind_of, read_amount, read_date
 
+_CLOSING = "(closing|ending) balance|(schluss|end)saldo|期末余额"
 _TOTAL = re.compile(
-    r"((grand|sub|page|net)[ -]?)?(totals?|sum|(zwischen|gesamt)?summe|gesamt(ergebnis)?)"
-    rf"( (amount|debits?|credits?|{CURRENCY}))?|(closing|ending|available) balance|kontostand|\w*saldo|(sub)?total (for|of) .+|.+ subtotal"
-    r"|.{0,10}(合\s*计|总\s*计|小\s*计|累\s*计|合計|總計)(金额|笔数)?|汇总|总额|期末余额"
+    r"((grand|sub|page|net)[ -]?)?(totals?|sum|\w*(summe|total)|gesamt(ergebnis)?)"
+    rf"( (amount|debits?|credits?|{CURRENCY}))?|{_CLOSING}|available balance|kontostand|\w*saldo"
+    r"|(sub)?total (for|of) .+|.+ subtotal|.{0,10}(合\s*计|总\s*计|小\s*计|累\s*计|合計|總計)(金额|笔数)?|汇总|总额"
     r"|平均[分值数]|最[高低]分|最[大小]值|中位数|标准差",
     re.IGNORECASE,
 )
@@ -18,7 +19,9 @@ MENTIONS_TOTAL = (
     rf"(?i)\b((sub)?totals?|zwischensumme|ergebnis)\b|[合总小累][{SPACES}]*计|汇总|^共[{SPACES}]*\d+"
 )
 _MENTIONS_TOTAL = re.compile(MENTIONS_TOTAL)
-_NEVER_A_NAME = re.compile(r"(sub|grand )total|zwischensumme|.{0,10}[合总小累]\s*计", re.IGNORECASE)
+_NEVER_A_NAME = re.compile(
+    rf"(sub|grand )total|zwischensumme|{_CLOSING}|.{{0,10}}[合总小累]\s*计", re.IGNORECASE
+)
 NEVER_A_NAME_ENDINGS = ("otal", "OTAL", "umme", "计")
 """Far quicker to look for in every row than the pattern."""
 GROUP_TOTAL = r"(?i)^(.+?)(?: total| ergebnis| ?汇总)$"

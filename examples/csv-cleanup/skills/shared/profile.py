@@ -12,6 +12,7 @@ from .tally import Tally
 from .values import (
     is_code,
     is_serial_date,
+    may_start_with_year,
     names_a_currency,
     names_a_date,
     names_an_id,
@@ -60,7 +61,7 @@ def _describe(table: Table, indexes: list[int], rows: int, params: Data, currenc
             "missing": rows - filled,
             "distinct": distinct,
             "top": [{"value": shorten(text), "count": times} for text, times in top[index]],
-            **_reading(forms.get(index, []), names_a_date(name), params),
+            **_reading(forms.get(index, []), name, params),
         }
         if column["type"] == "number" and names_an_id(name) and _are_whole(forms[index]):
             del column["style"]
@@ -101,7 +102,7 @@ class _Readings:
         return max(self.ways) if len(self.ways) == 1 or (self.ways and not self.differs) else None
 
 
-def _reading(forms: list[Any], dated: bool, params: Data) -> Data:
+def _reading(forms: list[Any], name: str, params: Data) -> Data:
     """A column's type and manner of writing, or the doubt about them. Nothing for text."""
     filled = sum(times for _, times in forms)
     marks = _Readings([params["decimal"]] if "decimal" in params else [".", ","])
@@ -109,7 +110,10 @@ def _reading(forms: list[Any], dated: bool, params: Data) -> Data:
     units: Counter[tuple[str, str]] = Counter()
     sides: dict[str, tuple[str, str]] = {}
     odd = serial = ""
+    dated = names_a_date(name)
     for text, times in forms:
+        if may_start_with_year(name, text):
+            return {}
         if dated and (dates := read_date_or_digits(text)):
             orders.add(text, times, dates)
             serial = serial or (text if is_serial_date(text) else "")

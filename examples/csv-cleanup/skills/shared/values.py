@@ -14,7 +14,10 @@ MISSING = ["N/A", "n/a", "#N/A", "NULL", "null", "NaN"]
 # Python and DuckDB both use the patterns below, so they keep to what both read alike.
 _GAPS = " \u00a0\u2009\u202f"
 SPACES = f"{_GAPS}\t\n\r\x1f\u3000"
-CURRENCY = r"[A-Z]{0,2}[$€£¥￥₹]|元|USD|EUR|GBP|CNY|RMB|CHF|JPY"
+CURRENCY = (
+    r"[A-Z]{0,2}[$€£¥￥₹₩₽]|元|kr|zł|Kč|USD|EUR|GBP|CNY|RMB|CHF|JPY"
+    r"|AUD|BRL|CAD|CZK|DKK|HKD|HUF|INR|KRW|MXN|NOK|NZD|PLN|SEK|SGD|TWD|ZAR"
+)
 _SIDE = "[CcDd][Rr]"
 """A statement's mark for a credit or a debit. CR1042 is a reference, so one in front needs a gap and decimals."""
 AMOUNT = (
@@ -38,16 +41,20 @@ _TIME = r"[T ]\d\d?:\d\d[\d:.+\-Z]*(?: ?[AP]M)?"
 _YEAR_FIRST = rf"(\d{{4}})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:{_TIME})?"
 _YEAR_LAST = rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}})(?:{_TIME})?"
 _NAMED = rf"(?:(\d\d?)[- ])?([A-Za-z]{{3,9}})\.?[- ](?:(\d\d?),? )?(\d{{4}})(?:{_TIME})?"
+_SHORT_YEAR = rf"(\d\d?/\d\d?/|\d\d\.\d\d\.|\d\d?[- ][A-Za-z]{{3}}[- ])(\d\d)(?:{_TIME})?"
+"""Not 1.2.10, which is a version, or 20-11-34, which is a bank's sort code."""
 _DATE_COLUMN = re.compile(
     r"(?<!to[ _-])(?<![a-z])(date|datetime|timestamp|datum|dob|birthday)(?![a-z])|[ _]at$|日期|(日|时间)$"
 )
-_CURRENCY_COLUMN = re.compile(r"(?i)currency( code)?|ccy|währung|(交易)?币[种别]|货币")
+_CURRENCY_COLUMN = re.compile(r"(?i)currency( code)?|ccy|währung|devise|divisa|moneda|(交易)?币[种别]|货币")
 _MONEY_COLUMN = re.compile(
-    r"(?i)(?<![a-z])(amount|gross|net|fees?|price|cost|total|balance|debit|credit|betrag)(?![a-z])|[金余总]额|[单总]价|费"
+    r"(?i)(?<![a-z])(amount|gross|net|fees?|price|cost|total|balance|debit|credit|tax|paid|money|refund(ed)?"
+    r"|brutto|netto|gebühr|guthaben|saldo|umsatz|soll|haben|montant|brut|frais|solde|débit|crédit|import[eo]|bruto|neto)"
+    r"(?![a-z])|betrag|[金余总净]额|[单总]价|费|收入|支出"
 )
 _ID_COLUMN = re.compile(
     r"(?<![a-z])(id|no|nr|num|number|code|zip|postcode|plz|phone|telephone|mobile|sku|ref|reference|last ?4)\.?$"
-    r"|(#|nummer|号|号码|编码|代码|电话|手机|邮编)$"
+    r"|(#|nummer|referenz|号|号码|编码|代码|电话|手机|邮编)$"
 )
 _MONTHS = [
     "january",
@@ -135,7 +142,7 @@ def form_of(cell: str, dated: str) -> str:
         WHEN {dated} AND {fits(cell, f"{_SERIAL}|{_COMPACT}")} THEN split_part({cell}, '.', 1)
         WHEN {fits(cell, _CODE)} THEN 'code'
         WHEN {fits(cell, _PLAIN)} THEN concat(contains({cell}, '.'), {cell}::DOUBLE > 0)
-        WHEN {fits(cell, f"{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED}")} THEN {day}
+        WHEN {fits(cell, f"{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED}|{_SHORT_YEAR}")} THEN {day}
         WHEN {fits(cell, rf"(?:(?:(?:{CURRENCY})[{_GAPS}]?)?[(])?{AMOUNT}[)]?")} THEN {zeros} || translate({cell}, '023456789', '111111111')
     END"""
 
@@ -143,6 +150,8 @@ def form_of(cell: str, dated: str) -> str:
 def read_date(text: str) -> dict[str, str]:
     """The ISO date under each order of day and month that fits."""
     parts: dict[str, tuple[str, ...]] = {}
+    if match := re.fullmatch(_SHORT_YEAR, text, re.ASCII):
+        text = f"{match[1]}{20 if match[2] < '50' else 19}{match[2]}"
     if match := re.fullmatch(_YEAR_FIRST, text, re.ASCII):
         parts = dict.fromkeys(("dmy", "mdy"), match.groups())
     elif match := re.fullmatch(_YEAR_LAST, text, re.ASCII):
@@ -158,6 +167,11 @@ def read_date(text: str) -> dict[str, str]:
         except ValueError:
             continue
     return dates
+
+
+def may_start_with_year(column: str, text: str) -> bool:
+    """East Asian files put the year first, so there 27/01/04 is not a day of 2004."""
+    return max(column) >= "\u3000" and bool(re.fullmatch(_SHORT_YEAR, text))
 
 
 def _words(column: str) -> str:

@@ -16,7 +16,7 @@ from zipfile import BadZipFile
 from skillwinch import SkillError
 
 from .layout import Row
-from .values import read_amount
+from .values import MISSING, kind_of, read_amount
 
 COVER_ROWS = 20
 
@@ -46,15 +46,20 @@ def _open(path: Path) -> Iterator[Any]:
 
 
 def sheet_names(path: Path) -> list[str]:
-    """The sheets that hold anything, the visible ones first, and tables before a cover's lone lines."""
+    """The sheets that hold anything, the visible ones first, and tables before covers."""
     with _open(path) as book:
         sheets = sorted(book.worksheets, key=lambda sheet: (sheet.sheet_state != "visible", _is_cover(sheet)))
         return [sheet.title for sheet in sheets if any(row.filled for row in _rows(sheet))]
 
 
 def _is_cover(sheet: Any) -> bool:
+    """A few lone lines, or labels with a value each. Unlike a column's cells, those are of several kinds."""
     start = list(islice(_rows(sheet), COVER_ROWS))
-    return len(start) < COVER_ROWS and all(row.filled < 2 for row in start)
+    if len(start) == COVER_ROWS or any(row.filled > 2 for row in start):
+        return False
+    values = [[*filter(None, row.cells)][1] for row in start if row.filled == 2]
+    kinds = [kind_of(value) for value in values if value not in MISSING]
+    return not kinds or len({*kinds[1:]}) > 1
 
 
 def merged_cells(path: Path, name: str) -> Merged:
