@@ -109,6 +109,14 @@ test.each([
     "delete my calendar events",
     "list my calendar events",
   ],
+  ["查看日历上的日程。本技能只读，不能创建、修改或删除日程。", "帮我删除明天的日程", "查看日历上的日程"],
+  ["查看日历上的日程。删除日程请用 calendar-edit。", "帮我删除明天的日程", "帮我查看明天的日程"],
+  ["Lists calendar events. Never deletes events.", "delete my calendar events", "list my calendar events"],
+  [
+    "Lists calendar events. To delete events, see calendar-edit.",
+    "delete my calendar events",
+    "list my calendar events",
+  ],
   ["Lists calendar events. It cannot delete events.", "delete my calendar events", "list my calendar events"],
 ])("a negative sentence keeps a request away: %s", async (description, unwanted, wanted) => {
   const snapshot = snapshotOf([
@@ -120,6 +128,40 @@ test.each([
   expect(refused.shortlist).not.toContain("calendar");
   expect(refused.candidates.flatMap(({ reasons }) => reasons).join()).toContain("not for: ");
   expect((await createRouter().route(snapshot, wanted)).confident).toEqual(["calendar"]);
+});
+
+test.each([
+  { description: "Lists calendar events. Deleting events is out of scope." },
+  { description: "Lists calendar events. Deleting them belongs to calendar-edit." },
+  { description: "Lists calendar events, with no way to delete them.", triggers: ["calendar"] },
+  { description: "Lists calendar events.", body: "Deleting events isn't something that this skill does." },
+])("words that a skill has only in a denial don't prove it: %o", async (fields) => {
+  const skills = [
+    { name: "calendar", ...fields },
+    { name: "pdf", description: "Merges PDF files." },
+  ];
+  const confident = async (request: string) => (await route(skills, request)).confident;
+  expect(await confident("list my calendar events")).toEqual(["calendar"]);
+  expect(await confident("delete my calendar events")).toEqual([]);
+  expect(await confident("Delete my calendar events. Merge the PDF files.")).toEqual(["pdf"]);
+});
+
+test.each([
+  "别用它删除日程。",
+  "日程的删除不在本技能范围内。",
+  "删除日程走 calendar-edit。",
+  "删除日程时不触发。",
+])("words that a skill has only in a denial don't prove it: %s", async (denial) => {
+  const skills = [{ name: "calendar", description: `查看日历上的日程。${denial}` }];
+  expect((await route(skills, "查看日历上的日程")).confident).toEqual(["calendar"]);
+  expect((await route(skills, "删除日历上的日程")).confident).toEqual([]);
+});
+
+test("a negation that describes the user's trouble denies nothing", async () => {
+  const skills = [
+    { name: "printer", description: "Repairs printers. Use when the printer won't print pages." },
+  ];
+  expect((await route(skills, "my printer won't print pages")).confident).toEqual(["printer"]);
 });
 
 test("a near miss is never a pick", async () => {

@@ -3,6 +3,7 @@ import type { SkillCard } from "../../skill/manifest.ts";
 import type { SkillIndex } from "../index/skill-index.ts";
 import { type LexicalMatch, matchesOf, phrasesOf, weightOf } from "../lexical-match.ts";
 import { chanceOfAny, type Evidence, evidenceFor, isCertain } from "./certainty.ts";
+import { asksForDenied } from "./denied.ts";
 import { isMentionedOnly, isTriggered, triggerHolds } from "./triggered.ts";
 
 /** A clause this short, such as "and summarise", takes its subject from the rest of the request. */
@@ -52,12 +53,20 @@ export class ConfidenceRules {
       if (this.#isCalledOn(whole, document, [...found])) found.add(document);
     }
     return [...found].filter((document) => {
+      if (this.isDenied(document, whole, clauses)) return false;
       const triggering = [whole, ...clauses].filter((lexical) => isTriggered(lexical, document));
       return (
         triggering.length === 0 ||
         !triggering.every((lexical) => isMentionedOnly(this.#index, lexical, document))
       );
     });
+  }
+
+  /** Whether the parts of a request that lead to a skill ask for something that it says it doesn't do. */
+  isDenied(document: number, whole: LexicalMatch, clauses: LexicalMatch[]): boolean {
+    const skill = this.#snapshot.load(this.card(document));
+    const own = clauses.filter(({ best }) => best[0] === document);
+    return (own.length > 0 ? own : [whole]).some((lexical) => asksForDenied(skill, lexical, document));
   }
 
   chanceOfAny(lexical: LexicalMatch): number {

@@ -7,7 +7,7 @@ import { readCached, writeCached } from "./cache-files.ts";
 import { indexSkills, type SkillIndex } from "./skill-index.ts";
 
 /** Raise it whenever terms, field weights or the layout change. */
-const FORMAT = 7;
+const FORMAT = 8;
 const PREFIX = "routing-";
 const SUFFIX = `.v${FORMAT}.index`;
 /** More than one, because a project may be used with several sets of roots. */
