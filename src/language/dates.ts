@@ -17,3 +17,7 @@ export const CLOCK_ONLY =
 /** A match that is a period, or whose day and month can be swapped, as in 01/02/2027. */
 export const AMBIGUOUS_DATE =
   /\b(?:days?|weeks?|months?|years?)\b|[\d一两二三几半]\s*[天日][内后]|(?<![\d/.-])\d{1,2}[/.-]\d{1,2}[/.-]\d/i;
+
+/** A time that any request may name, and that changes no skill's task. */
+export const NEAR_TIME =
+  /\b(?:tomorrow|yesterday|tonight|(?:(?:this|next|last) )?(?:morning|afternoon|evening|week(?:end)?|month|year))\b|[明昨前后][天日晚早年]|[本这上下]个?(?:周|星期|月)|[上中下]午|晚上|今[晚年]/gi;

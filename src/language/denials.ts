@@ -11,6 +11,7 @@ const SAYS_WHEN =
   /^\W*(?:also |always )?(?:use|trigger|invoke|apply|reach)\b|\beven (?:if|when)\b|^(?:适用|触发|用于|即使)|时(?:使用|触发)/i;
 const OF_THE_SKILL = /\bthis (?:skill|tool)\b|(?:本|此|该|这个) ?(?:技能|工具|skill)/i;
 const SENTENCE_END = /(?<=[.!?])\s+|[;\n。；！？]/;
+const LAST_CLAUSE = /[,:(—，：（][^,:(—，：（]*$/;
 const QUOTED = /"[^"\n]*"|“[^”\n]*”|「[^」\n]*」|(?<!\w)'.{2,80}?'(?!\w)/g;
 
 export const hasNegation = (text: string): boolean => NEGATION.test(text);
@@ -19,22 +20,27 @@ export const hasNegation = (text: string): boolean => NEGATION.test(text);
  * A description's first sentence says what the skill does, whatever else it says. A body mostly says no about how to do
  * the work, so only its sentences about the skill itself count. Quoted text is a user's words, and denies nothing.
  */
-export function splitDenials(description: string, body: string): { affirmed: string; denied: string } {
-  const sentencesOf = (text: string) => text.replace(QUOTED, " ").split(SENTENCE_END);
+export function splitDenials(description: string, body: string): { affirmed: string[]; denied: string } {
+  const sentencesOf = (text: string) =>
+    text
+      .replace(QUOTED, " ")
+      .split(SENTENCE_END)
+      .filter((one) => one.trim());
   const sentences = [
     ...sentencesOf(description),
     ...sentencesOf(body).filter((one) => OF_THE_SKILL.test(one)),
   ];
-  const affirmed = [...(description.match(QUOTED) ?? [])];
-  const denied: string[] = [];
-  for (const [at, sentence] of sentences.entries()) {
-    const markers = [NEGATION, REFERRAL]
-      .map((marker) => sentence.search(marker))
-      .filter((start) => start >= 0);
-    const isWhollyDenied = markers.length > 0 && at > 0 && !SAYS_WHEN.test(sentence);
-    const from = isWhollyDenied ? 0 : Math.min(sentence.length, ...markers);
-    affirmed.push(sentence.slice(0, from));
-    denied.push(sentence.slice(from));
-  }
-  return { affirmed: affirmed.join("\n"), denied: denied.join("\n") };
+  const parts = sentences.map((sentence, at) => {
+    const marker = Math.min(
+      ...[NEGATION, REFERRAL].map((one) => one.exec(sentence)?.index ?? sentence.length),
+    );
+    if (marker === sentence.length) return [sentence, ""];
+    const clause = sentence.slice(0, marker).search(LAST_CLAUSE);
+    const from = SAYS_WHEN.test(sentence) ? marker : at > 0 ? 0 : clause < 0 ? marker : clause;
+    return [sentence.slice(0, from), sentence.slice(from)];
+  });
+  return {
+    affirmed: [...parts.flatMap(([said]) => said || []), ...(description.match(QUOTED) ?? [])],
+    denied: parts.map(([, denied]) => denied).join("\n"),
+  };
 }

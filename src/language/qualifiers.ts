@@ -7,7 +7,7 @@ export const FRAMING = new RegExp(
     "retrieve|first(?:ly)?|second(?:ly)?|next(?=,)|last(?:ly|(?=,))|finally|additionally|moreover|furthermore|specifically|respectively|maybe|perhaps",
     String.raw`right|away|current(?:ly)?|today|latest|moment|exact(?:ly)?|roughly|possible|many|left|pls|plz|pull up|happen|idea|chance|whats|hows|dear|nothing)\b`,
     "劳驾|烦请|拜托|告知|咨询|方便的话|有空的话|来着|啥样|麻烦|帮忙|帮我|告诉|知道|了解|想问|请问|查询|查看|查查|看看|看下|查下|一下|现在|目前|当前|今天|今日|最新|尽快|马上|赶紧|首先|然后|同时|另外|最后",
-    "怎么样|怎样|如何|多少|情况|是否|有没有|还有|还剩|咋样|[查看问快]",
+    "怎么样|怎样|如何|多少|情况|是否|有没有|还有|还剩|咋样|[查看问快]|[这那一][篇张段条块首本封台]",
   ].join("|"),
   "gi",
 );

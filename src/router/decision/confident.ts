@@ -1,9 +1,9 @@
 import type { Snapshot } from "../../library/types.ts";
-import type { SkillCard } from "../../skill/manifest.ts";
+import type { Skill, SkillCard } from "../../skill/manifest.ts";
 import type { SkillIndex } from "../index/skill-index.ts";
 import { type LexicalMatch, matchesOf, phrasesOf, weightOf } from "../lexical-match.ts";
 import { chanceOfAny, type Evidence, evidenceFor, isCertain } from "./certainty.ts";
-import { asksForDenied } from "./denied.ts";
+import { contradicts } from "./contradictions.ts";
 import { isMentionedOnly, isTriggered, triggerHolds } from "./triggered.ts";
 
 /** A clause this short, such as "and summarise", takes its subject from the rest of the request. */
@@ -53,7 +53,7 @@ export class ConfidenceRules {
       if (this.#isCalledOn(whole, document, [...found])) found.add(document);
     }
     return [...found].filter((document) => {
-      if (this.isDenied(document, whole, clauses)) return false;
+      if (this.isContradicted(document, whole, clauses)) return false;
       const triggering = [whole, ...clauses].filter((lexical) => isTriggered(lexical, document));
       return (
         triggering.length === 0 ||
@@ -62,11 +62,11 @@ export class ConfidenceRules {
     });
   }
 
-  /** Whether the parts of a request that lead to a skill ask for something that it says it doesn't do. */
-  isDenied(document: number, whole: LexicalMatch, clauses: LexicalMatch[]): boolean {
-    const skill = this.#snapshot.load(this.card(document));
+  /** Whether the parts of a request that lead to a skill ask for something that it plainly doesn't do. */
+  isContradicted(document: number, whole: LexicalMatch, clauses: LexicalMatch[]): boolean {
+    const skill = this.skill(document);
     const own = clauses.filter(({ best }) => best[0] === document);
-    return (own.length > 0 ? own : [whole]).some((lexical) => asksForDenied(skill, lexical, document));
+    return (own.length > 0 ? own : [whole]).some((lexical) => contradicts(skill, lexical, document));
   }
 
   chanceOfAny(lexical: LexicalMatch): number {
@@ -80,7 +80,7 @@ export class ConfidenceRules {
     if (leader === undefined) return false;
     const { trigger, coverage } = this.evidence(lexical, leader);
     if (trigger !== "none declared") return trigger === "matched";
-    return coverage >= INVITED_COVERAGE && this.#snapshot.load(this.card(leader)).examples.length > 0;
+    return coverage >= INVITED_COVERAGE && this.skill(leader).examples.length > 0;
   }
 
   /** The parts of a request that these skills leave out. A triggered part is one only if it says far more. */
@@ -158,6 +158,10 @@ export class ConfidenceRules {
 
   card(document: number): SkillCard {
     return this.#snapshot.cards[document] as SkillCard;
+  }
+
+  skill(document: number): Skill {
+    return this.#snapshot.load(this.card(document));
   }
 
   #outranks({ scores }: LexicalMatch, document: number, other: number): boolean {

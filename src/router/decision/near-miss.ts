@@ -1,13 +1,15 @@
 // Finds the requests that share their most striking words with a skill, and still ask for something else.
+
 import { splitCamelCase } from "../index/skill-index.ts";
-import { lengthOf, wordsOf } from "../index/words.ts";
+import { wordsOf } from "../index/words.ts";
 import { type LexicalMatch, nearsUnwanted, phrasesOf, type Scope } from "../lexical-match.ts";
+import { isShort } from "./claims.ts";
 import type { ConfidenceRules } from "./confident.ts";
 import type { View } from "./signals.ts";
 import { isTriggered } from "./triggered.ts";
 
-/** Up to this many words, a request has no story around its task, so each word says what is wanted. */
-const SHORT_REQUEST = 6;
+/** In a request of up to this many words, a skill that fits leaves few of them unexplained. */
+const VERY_SHORT = 6;
 /** Among this few, a skill has no close rival, so being far ahead says little. */
 export const FEW_SKILLS = 30;
 /** The share of the request's subject that a skill must then account for. */
@@ -22,10 +24,8 @@ function leavesMuch(
   lexical: LexicalMatch,
   document: number,
 ): boolean {
-  const words = lexical.query.words.map(({ word }) => word);
-  const length = lengthOf(words.filter(({ common, term }) => !common && !lexical.values.has(term)));
   return (
-    (length <= SHORT_REQUEST || size <= FEW_SKILLS) &&
+    (isShort(lexical, VERY_SHORT) || size <= FEW_SKILLS) &&
     rules.evidence(lexical, document).subject < LEAST_SUBJECT
   );
 }

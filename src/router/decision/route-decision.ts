@@ -4,6 +4,7 @@ import type { LexicalMatch, Scope } from "../lexical-match.ts";
 import { mayAskForMore } from "../request.ts";
 import { TIE } from "../semantic/similarity.ts";
 import type { ConfidenceRules } from "./confident.ts";
+import { differsFromDescription } from "./differences.ts";
 import { FEW_SKILLS, isNearMiss } from "./near-miss.ts";
 import { chanceFrom, type Signals, signalsFor, type View } from "./signals.ts";
 import { isMentionedOnly, isTriggered } from "./triggered.ts";
@@ -97,16 +98,14 @@ export function verdictOn(context: DecisionContext, whole: View, clauses: View[]
   const chance = chanceFrom(signals, WEIGHTS[evidence].right);
   const kind = evidence === "words" ? "words" : kindOf(context, document, signals);
   const isLikely = chance >= PICK_FROM[kind];
-  const isSettled =
-    isTriggered(whole.lexical, document) ||
-    !(leavesValuesOpen(scope, whole.lexical, document) || mayAskForMore(whole.lexical.text));
+  const isSettled = isTriggered(whole.lexical, document) || !needsReader(context, whole.lexical, document);
   if (proven.length === 0) {
     const leavesSome =
       kind !== "guide" &&
       lexicalClauses.length > 0 &&
       rules.unmatched(whole.lexical, lexicalClauses, [document]).length > 0;
     if (!isLikely || leavesSome || !mayStandAlone(context, document, whole)) return noPick;
-    if (rules.isDenied(document, whole.lexical, lexicalClauses)) return noPick;
+    if (rules.isContradicted(document, whole.lexical, lexicalClauses)) return noPick;
     return {
       confident: [document],
       unmatched: [],
@@ -129,7 +128,14 @@ function kindOf(
   return rules.isGuide(document) && scope.index.required[document] === 0 ? "guide" : "described";
 }
 
-/** Only a reader can tell whether a request gives several values, or one that doesn't stand out as a value. */
-function leavesValuesOpen({ index }: Scope, lexical: LexicalMatch, document: number): boolean {
-  return (index.required[document] as number) > Math.min(1, lexical.values.size);
+/** Whether only a model can tell what the request gives the skill, or that it asks for this skill and no more. */
+function needsReader({ scope, rules }: DecisionContext, lexical: LexicalMatch, document: number): boolean {
+  // Words can't part several values, or find one that doesn't stand out as a value.
+  const leavesValuesOpen = (scope.index.required[document] as number) > Math.min(1, lexical.values.size);
+  if (leavesValuesOpen || mayAskForMore(lexical.text)) return true;
+  // A guide's agent reads the request itself, which is enough where the guide has had rivals to beat.
+  if (rules.isGuide(document) && scope.size > FEW_SKILLS) return false;
+  // Examples show how else a skill is asked for.
+  const skill = rules.skill(document);
+  return skill.examples.length === 0 && differsFromDescription(skill, lexical);
 }

@@ -1,0 +1,28 @@
+// A pick needs no planning call, so no model weighs the request before the skill runs. One other word can make a short
+// request another task, so this finds those that say anything that a skill's description doesn't.
+import { withoutPleasantries } from "../../language/common-words.ts";
+import { NEAR_TIME } from "../../language/dates.ts";
+import { FRAMING } from "../../language/qualifiers.ts";
+import type { Skill } from "../../skill/manifest.ts";
+import type { LexicalMatch } from "../lexical-match.ts";
+import { claimsOf, isShort, termsOf } from "./claims.ts";
+
+/** A product or a format: a capitalised word inside an English sentence, or any Latin one in a Chinese sentence. */
+const PROPER_NAME =
+  /(?<=\w )[A-Z][\w+#.]*|(?<=\p{sc=Han} ?)[a-zA-Z][\w+#.]*|^[a-zA-Z][\w+#.]*(?= ?\p{sc=Han})/gu;
+
+export function differsFromDescription(skill: Skill, lexical: LexicalMatch): boolean {
+  if (!isShort(lexical)) return false;
+  const { sentences, declared, known } = claimsOf(skill);
+  const asked = [...termsOf(withoutPleasantries(lexical.text).replace(NEAR_TIME, " ").replace(FRAMING, " "))];
+  const names = termsOf(sentences[0]?.match(PROPER_NAME)?.join(" ") ?? "");
+  // A name is a value, as Paris is for the weather, unless it stands in place of the skill's own: Pulsar for Kafka.
+  const lacksName = [...names].some((term) => !asked.includes(term));
+  if (asked.some((term) => !known.has(term) && (lacksName || !lexical.values.has(term)))) return true;
+  // "Deletes local branches. Remote ones are left alone." has every word of "delete remote branches".
+  const bySentence = sentences.map(termsOf);
+  const described = asked.filter(
+    (term) => !declared.has(term) && bySentence.some((terms) => terms.has(term)),
+  );
+  return !bySentence.some((terms) => described.every((term) => terms.has(term)));
+}

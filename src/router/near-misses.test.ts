@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { snapshotOf } from "../../test/support/snapshot.ts";
+import { createRouter } from "./router.ts";
+
+const OTHERS = [
+  { name: "weather", description: "Gives the weather forecast for a city." },
+  { name: "recipes", description: "推荐家常菜的做法。" },
+];
+const route = (description: string, request: string) =>
+  createRouter().route(snapshotOf([{ name: "tool", description }, ...OTHERS]), request);
+
+test.each([
+  ["Encrypts files in a folder with a password.", "encrypt the files in a folder with a password", "decrypt"],
+  ["Adds members to a team mailing list.", "add members to the team mailing list", "remove"],
+  ["Freezes a customer's bank card.", "freeze the customer's bank card", "unfreeze"],
+  ["用密码加密文件夹里的文件。", "用密码加密文件夹里的文件", "解密"],
+])("the opposite action doesn't make a skill confident: %s", async (description, wanted, opposite) => {
+  expect(await route(description, wanted)).toMatchObject({ decision: "pick", confident: ["tool"] });
+  const unwanted = wanted.replace(/^\w+|加密/, opposite);
+  expect(await route(description, unwanted)).toMatchObject({
+    confident: [],
+    shortlist: expect.arrayContaining(["tool"]),
+  });
+});
+
+test.each([
+  [
+    "Converts PDF files to Word documents.",
+    "convert PDF files to Word documents",
+    "convert Word documents to PDF files",
+  ],
+  ["Draws a chart from a table.", "draw a chart from a table", "draw a table from a chart"],
+  ["把简体中文转换成繁体中文。", "把简体中文转换成繁体中文", "把繁体中文转换成简体中文"],
+])("nor does the other direction: %s", async (description, wanted, reversed) => {
+  expect(await route(description, wanted)).toMatchObject({ decision: "pick", confident: ["tool"] });
+  expect((await route(description, reversed)).confident).toEqual([]);
+});
+
+test.each([
+  ["Converts PDF files to Word documents, and back.", "convert Word documents to PDF files"],
+  [
+    "Converts PDF files to Word documents. Also converts Word documents to PDF files.",
+    "convert Word documents to PDF files",
+  ],
+  ["Converts PDF files to Word documents.", "I want to convert PDF files to Word documents"],
+  ["Encrypts files with a password. It also decrypts them.", "decrypt the files with a password"],
+  ["简体中文与繁体中文互相转换。", "把繁体中文转换成简体中文"],
+])("a skill that does offer it stays confident: %s", async (description, request) => {
+  expect((await route(description, request)).confident).toEqual(["tool"]);
+});
+
+test.each([
+  [
+    "Checks the consumer lag of Kafka topics.",
+    "check the consumer lag of Kafka topics",
+    "check the consumer lag of Pulsar topics",
+  ],
+  ["Deletes merged local git branches.", "delete merged local git branches", "delete merged local git tags"],
+  ["统计网站每天的访问人数。", "统计网站今天的访问人数", "统计网站每天的付费人数"],
+])("one other word leaves a short request to a model: %s", async (description, wanted, other) => {
+  expect((await route(description, wanted)).decision).toBe("pick");
+  expect(await route(description, other)).toMatchObject({
+    decision: "shortlist",
+    shortlist: expect.arrayContaining(["tool"]),
+  });
+});
