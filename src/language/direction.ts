@@ -4,7 +4,7 @@ const INFINITIVE =
   /\b(?:wants?|needs?|how|like|able|going|have|trying|skill|tool|use[sd]?(?: it| this)?) to\b/gi;
 /** The captured words lead into a source, and the others into a target. */
 const MARKER =
-  /\b(?:(from)|to|into|as)\b|(从|根据|输入)|→|->|转换?[成为到]?|[换变改][成为]|译[成为]|生成|导[出入][为成到]?|输出|[到至]/i;
+  /\b(?:(from)|to|into|as)\b|(从|根据|输入)|→|->|转换?[成为到]?|[换变改译写理][成为]|[生做]成|导[出入][为成到]?|输出|[到至]/i;
 const BOTH_WAYS =
   /\b(?:between|vice versa|and back|both (?:ways|directions)|bi-?directional|two-way|to and from|and from)\b|↔|<->|互|双向|之间|反之/i;
 

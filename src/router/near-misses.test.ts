@@ -64,3 +64,19 @@ test.each([
     shortlist: expect.arrayContaining(["tool"]),
   });
 });
+
+test.each([
+  [
+    "Triages Sentry issues by reading stack traces, grouping duplicates and ranking by affected users.",
+    "Triage the Sentry issues by reading their stack traces, grouping the duplicates and ranking by affected users",
+    (request: string) => request.replace("Sentry", "Rollbar"),
+  ],
+  [
+    "将本地 Markdown 文档转换为 Confluence 页面，保留代码块、图片附件和表格。",
+    "将本地 Markdown 文档转换为 Confluence 页面，保留代码块、图片附件和表格",
+    (request: string) => request.replace(/(本地 Markdown 文档)转换为( Confluence 页面)/, "$2转换为$1"),
+  ],
+])("so does another product or direction in a long one: %s", async (description, wanted, altered) => {
+  expect((await route(description, wanted)).decision).toBe("pick");
+  expect((await route(description, altered(wanted))).decision).toBe("shortlist");
+});

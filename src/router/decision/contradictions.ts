@@ -42,9 +42,11 @@ function endsOf(sentences: string[]): Record<"source" | "target", number[]> {
   };
 }
 
+/** Only its purpose gives a skill a direction, though anything else that it says can take that back. */
 const directionOf = memo((skill: Skill) => {
-  const said = [...claimsOf(skill).sentences, skill.name, ...skill.keywords, ...skill.examples];
-  return endsOf(said.some(goesBothWays) ? [] : said);
+  const { sentences, purpose } = claimsOf(skill);
+  const said = [...sentences, skill.name, ...skill.keywords, ...skill.examples];
+  return endsOf(said.some(goesBothWays) || !sidesOf(purpose).target ? [] : said);
 });
 
 function isReversed(skill: Skill, { text }: LexicalMatch): boolean {
@@ -55,10 +57,10 @@ function isReversed(skill: Skill, { text }: LexicalMatch): boolean {
   );
 }
 
+export const isTurnedRound = (skill: Skill, lexical: LexicalMatch): boolean =>
+  isOpposite(skill, lexical) || isReversed(skill, lexical);
+
 /** A long text tells a story, in which an opposite action or another direction may well have a part. */
 export function contradicts(skill: Skill, lexical: LexicalMatch, document: number): boolean {
-  return (
-    isDenied(skill, lexical, document) ||
-    (isShort(lexical) && (isOpposite(skill, lexical) || isReversed(skill, lexical)))
-  );
+  return isDenied(skill, lexical, document) || (isShort(lexical) && isTurnedRound(skill, lexical));
 }

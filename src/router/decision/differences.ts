@@ -11,14 +11,22 @@ import { claimsOf, isShort, termsOf } from "./claims.ts";
 const PROPER_NAME =
   /(?<=\w )[A-Z][\w+#.]*|(?<=\p{sc=Han} ?)[a-zA-Z][\w+#.]*|^[a-zA-Z][\w+#.]*(?= ?\p{sc=Han})/gu;
 
+const namesIn = (text = "") => [...termsOf(text.match(PROPER_NAME)?.join(" ") ?? "")];
+
+/** A name is a value, as Paris is for the weather, unless it stands in place of the skill's own: Pulsar for Kafka. */
+export function namesAnother(skill: Skill, { text }: LexicalMatch): boolean {
+  const { sentences, known } = claimsOf(skill);
+  const asked = termsOf(text);
+  return (
+    namesIn(sentences[0]).some((term) => !asked.has(term)) && namesIn(text).some((term) => !known.has(term))
+  );
+}
+
 export function differsFromDescription(skill: Skill, lexical: LexicalMatch): boolean {
   if (!isShort(lexical)) return false;
   const { sentences, declared, known } = claimsOf(skill);
   const asked = [...termsOf(withoutPleasantries(lexical.text).replace(NEAR_TIME, " ").replace(FRAMING, " "))];
-  const names = termsOf(sentences[0]?.match(PROPER_NAME)?.join(" ") ?? "");
-  // A name is a value, as Paris is for the weather, unless it stands in place of the skill's own: Pulsar for Kafka.
-  const lacksName = [...names].some((term) => !asked.includes(term));
-  if (asked.some((term) => !known.has(term) && (lacksName || !lexical.values.has(term)))) return true;
+  if (asked.some((term) => !known.has(term) && !lexical.values.has(term))) return true;
   // "Deletes local branches. Remote ones are left alone." has every word of "delete remote branches".
   const bySentence = sentences.map(termsOf);
   const described = asked.filter(

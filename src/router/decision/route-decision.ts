@@ -4,7 +4,8 @@ import type { LexicalMatch, Scope } from "../lexical-match.ts";
 import { mayAskForMore } from "../request.ts";
 import { TIE } from "../semantic/similarity.ts";
 import type { ConfidenceRules } from "./confident.ts";
-import { differsFromDescription } from "./differences.ts";
+import { isTurnedRound } from "./contradictions.ts";
+import { differsFromDescription, namesAnother } from "./differences.ts";
 import { FEW_SKILLS, isNearMiss } from "./near-miss.ts";
 import { chanceFrom, type Signals, signalsFor, type View } from "./signals.ts";
 import { isMentionedOnly, isTriggered } from "./triggered.ts";
@@ -133,9 +134,11 @@ function needsReader({ scope, rules }: DecisionContext, lexical: LexicalMatch, d
   // Words can't part several values, or find one that doesn't stand out as a value.
   const leavesValuesOpen = (scope.index.required[document] as number) > Math.min(1, lexical.values.size);
   if (leavesValuesOpen || mayAskForMore(lexical.text)) return true;
-  // A guide's agent reads the request itself, which is enough where the guide has had rivals to beat.
-  if (rules.isGuide(document) && scope.size > FEW_SKILLS) return false;
-  // Examples show how else a skill is asked for.
   const skill = rules.skill(document);
-  return skill.examples.length === 0 && differsFromDescription(skill, lexical);
+  if (isTurnedRound(skill, lexical)) return true;
+  // Examples show how else a skill is asked for.
+  if (skill.examples.length > 0) return false;
+  // A guide's agent reads the request itself, which is enough for a stray word where the guide has had rivals to beat.
+  const isLenient = rules.isGuide(document) && scope.size > FEW_SKILLS;
+  return namesAnother(skill, lexical) || (!isLenient && differsFromDescription(skill, lexical));
 }
