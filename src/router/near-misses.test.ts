@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { snapshotOf } from "../../test/support/snapshot.ts";
+import type { JsonObject } from "../base/json.ts";
 import { createRouter } from "./router.ts";
 
 const OTHERS = [
@@ -79,4 +80,14 @@ test.each([
 ])("so does another product or direction in a long one: %s", async (description, wanted, altered) => {
   expect((await route(description, wanted)).decision).toBe("pick");
   expect((await route(description, altered(wanted))).decision).toBe("shortlist");
+});
+
+test("another product's name is only a value to a skill that takes one", async () => {
+  const scanner = { name: "big-keys", description: "Scans Redis for big keys and hot keys." };
+  const confident = async (fields: JsonObject, request: string) =>
+    (await createRouter().route(snapshotOf([{ ...scanner, ...fields }, ...OTHERS]), request)).confident;
+  const input_schema = { type: "object", properties: { server: { type: "string" } } };
+  expect(await confident({}, "scan Redis for big keys and hot keys")).toEqual(["big-keys"]);
+  expect(await confident({}, "scan Memcached for big keys and hot keys")).toEqual([]);
+  expect(await confident({ input_schema }, "scan Staging for big keys and hot keys")).toEqual(["big-keys"]);
 });

@@ -1,11 +1,13 @@
-// Finds the requests that have a skill's words and ask for what it denies, for its opposite, or for its reverse.
+// Finds the requests that have a skill's words and ask for what it denies, its opposite, its reverse or another product.
 import { memo } from "../../base/memo.ts";
+import { propertiesOf } from "../../base/schema.ts";
 import { hasNegation } from "../../language/denials.ts";
 import { goesBothWays, sidesOf } from "../../language/direction.ts";
 import { asksForOpposite, reverseOf } from "../../language/opposites.ts";
 import type { Skill } from "../../skill/manifest.ts";
 import { type LexicalMatch, weightOf } from "../lexical-match.ts";
 import { claimsOf, isShort, subjectOf, termsOf } from "./claims.ts";
+import { isTriggered } from "./triggered.ts";
 
 /** The share of a request's subject from which a denial matters. Below it, the words are used in passing. */
 const DENIED_SHARE = 0.15;
@@ -60,7 +62,27 @@ function isReversed(skill: Skill, { text }: LexicalMatch): boolean {
 export const isTurnedRound = (skill: Skill, lexical: LexicalMatch): boolean =>
   isOpposite(skill, lexical) || isReversed(skill, lexical);
 
-/** A long text tells a story, in which an opposite action or another direction may well have a part. */
+/** A product or a format: a capitalised word inside an English sentence, or any Latin one in a Chinese sentence. */
+const PROPER_NAME =
+  /(?<=\w )[A-Z][\w+#.]*|(?<=\p{sc=Han} ?)[a-zA-Z][\w+#.]*|^[a-zA-Z][\w+#.]*(?= ?\p{sc=Han})/gu;
+
+const namesIn = (text = "") => [...termsOf(text.match(PROPER_NAME)?.join(" ") ?? "")];
+
+/** A name is a value, as Paris is for the weather, unless it stands in place of the skill's own: Pulsar for Kafka. */
+export function namesAnother(skill: Skill, { text }: LexicalMatch): boolean {
+  if (skill.examples.length > 0) return false;
+  const { sentences, known } = claimsOf(skill);
+  const asked = termsOf(text);
+  return (
+    namesIn(sentences[0]).some((term) => !asked.has(term)) && namesIn(text).some((term) => !known.has(term))
+  );
+}
+
 export function contradicts(skill: Skill, lexical: LexicalMatch, document: number): boolean {
-  return isDenied(skill, lexical, document) || (isShort(lexical) && isTurnedRound(skill, lexical));
+  if (isDenied(skill, lexical, document)) return true;
+  // A long text tells a story, in which an opposite action or another direction may well have a part.
+  if (isShort(lexical) && isTurnedRound(skill, lexical)) return true;
+  // A skill with no parameter has no way to take the other name as a value.
+  const takesValues = Object.keys(propertiesOf(skill.input_schema)).length > 0;
+  return !takesValues && !isTriggered(lexical, document) && namesAnother(skill, lexical);
 }

@@ -7,21 +7,6 @@ import type { Skill } from "../../skill/manifest.ts";
 import type { LexicalMatch } from "../lexical-match.ts";
 import { claimsOf, isShort, termsOf } from "./claims.ts";
 
-/** A product or a format: a capitalised word inside an English sentence, or any Latin one in a Chinese sentence. */
-const PROPER_NAME =
-  /(?<=\w )[A-Z][\w+#.]*|(?<=\p{sc=Han} ?)[a-zA-Z][\w+#.]*|^[a-zA-Z][\w+#.]*(?= ?\p{sc=Han})/gu;
-
-const namesIn = (text = "") => [...termsOf(text.match(PROPER_NAME)?.join(" ") ?? "")];
-
-/** A name is a value, as Paris is for the weather, unless it stands in place of the skill's own: Pulsar for Kafka. */
-export function namesAnother(skill: Skill, { text }: LexicalMatch): boolean {
-  const { sentences, known } = claimsOf(skill);
-  const asked = termsOf(text);
-  return (
-    namesIn(sentences[0]).some((term) => !asked.has(term)) && namesIn(text).some((term) => !known.has(term))
-  );
-}
-
 export function differsFromDescription(skill: Skill, lexical: LexicalMatch): boolean {
   if (!isShort(lexical)) return false;
   const { sentences, declared, known } = claimsOf(skill);

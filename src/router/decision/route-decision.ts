@@ -4,8 +4,8 @@ import type { LexicalMatch, Scope } from "../lexical-match.ts";
 import { mayAskForMore } from "../request.ts";
 import { TIE } from "../semantic/similarity.ts";
 import type { ConfidenceRules } from "./confident.ts";
-import { isTurnedRound } from "./contradictions.ts";
-import { differsFromDescription, namesAnother } from "./differences.ts";
+import { isTurnedRound, namesAnother } from "./contradictions.ts";
+import { differsFromDescription } from "./differences.ts";
 import { FEW_SKILLS, isNearMiss } from "./near-miss.ts";
 import { chanceFrom, type Signals, signalsFor, type View } from "./signals.ts";
 import { isMentionedOnly, isTriggered } from "./triggered.ts";
@@ -135,10 +135,9 @@ function needsReader({ scope, rules }: DecisionContext, lexical: LexicalMatch, d
   const leavesValuesOpen = (scope.index.required[document] as number) > Math.min(1, lexical.values.size);
   if (leavesValuesOpen || mayAskForMore(lexical.text)) return true;
   const skill = rules.skill(document);
-  if (isTurnedRound(skill, lexical)) return true;
-  // Examples show how else a skill is asked for.
-  if (skill.examples.length > 0) return false;
+  if (isTurnedRound(skill, lexical) || namesAnother(skill, lexical)) return true;
   // A guide's agent reads the request itself, which is enough for a stray word where the guide has had rivals to beat.
-  const isLenient = rules.isGuide(document) && scope.size > FEW_SKILLS;
-  return namesAnother(skill, lexical) || (!isLenient && differsFromDescription(skill, lexical));
+  if (rules.isGuide(document) && scope.size > FEW_SKILLS) return false;
+  // Examples show how else a skill is asked for.
+  return skill.examples.length === 0 && differsFromDescription(skill, lexical);
 }
