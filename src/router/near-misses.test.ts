@@ -91,3 +91,41 @@ test("another product's name is only a value to a skill that takes one", async (
   expect(await confident({}, "scan Memcached for big keys and hot keys")).toEqual([]);
   expect(await confident({ input_schema }, "scan Staging for big keys and hot keys")).toEqual(["big-keys"]);
 });
+
+test.each([
+  ["Encrypts files.", "decrypt these files"],
+  ["Converts PDF to Word.", "convert Word to PDF"],
+  ["Scans Redis for big keys.", "scan Memcached for big keys"],
+  ["Lists events. Deleting them belongs to calendar-edit.", "delete my events"],
+])("an author's example overrules the doubt: %s", async (description, request) => {
+  expect((await route(description, request)).confident).toEqual([]);
+  const snapshot = snapshotOf([{ name: "tool", description, examples: [request] }, ...OTHERS]);
+  expect((await createRouter().route(snapshot, request)).confident).toEqual(["tool"]);
+});
+
+test.each<[JsonObject, string, string]>([
+  [
+    { description: "Creates a reminder.", triggers: ["remind", "reminder"] },
+    "remind me to cancel my subscription",
+    "cancel my reminder about the subscription",
+  ],
+  [{ description: "创建一条提醒。", triggers: ["提醒"] }, "提醒我取消健身房的会员", "把健身房的提醒取消"],
+  [
+    {
+      description: "Adds a note.",
+      triggers: { keywords: ["note"], intent_patterns: ["^note: (?P<text>.+)"] },
+    },
+    "note: delete the old note",
+    "delete the old note",
+  ],
+  [
+    { description: "Adds a note. Deleting is out of scope.", triggers: ["note"] },
+    "add a note to delete the old backups",
+    "delete the note about backups",
+  ],
+])("an action inside the value isn't the one that is asked for: %j", async (fields, wanted, unwanted) => {
+  const input_schema = { type: "object", properties: { text: { type: "string" } } };
+  const snapshot = snapshotOf([{ name: "tool", input_schema, ...fields }, ...OTHERS]);
+  expect((await createRouter().route(snapshot, wanted)).confident).toEqual(["tool"]);
+  expect((await createRouter().route(snapshot, unwanted)).confident).toEqual([]);
+});

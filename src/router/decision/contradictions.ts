@@ -5,32 +5,49 @@ import { hasNegation } from "../../language/denials.ts";
 import { goesBothWays, sidesOf } from "../../language/direction.ts";
 import { asksForOpposite, reverseOf } from "../../language/opposites.ts";
 import type { Skill } from "../../skill/manifest.ts";
-import { type LexicalMatch, weightOf } from "../lexical-match.ts";
+import type { QueryWord } from "../index/text-index.ts";
+import { lengthOf } from "../index/words.ts";
+import { type LexicalMatch, phrasesOf, weightOf } from "../lexical-match.ts";
 import { claimsOf, isShort, subjectOf, termsOf } from "./claims.ts";
 import { isTriggered } from "./triggered.ts";
 
 /** The share of a request's subject from which a denial matters. Below it, the words are used in passing. */
 const DENIED_SHARE = 0.15;
 
+const takesValues = (skill: Skill): boolean => Object.keys(propertiesOf(skill.input_schema)).length > 0;
+
+/**
+ * The words that name the task. A pattern's match is its author's business, and what follows a keyword may be a value
+ * with an action and an object of its own, as in "remind me to cancel my subscription".
+ */
+function taskOf(skill: Skill, lexical: LexicalMatch, document: number): QueryWord[] {
+  const inPattern = termsOf(lexical.patterns.get(document)?.text ?? "");
+  const { words } = lexical.query;
+  const keywordEnd = Math.min(...phrasesOf(lexical, document).map(({ to }) => to));
+  const after = words.slice(keywordEnd).flatMap(({ word }) => (word.common ? [] : word));
+  const task = takesValues(skill) && lengthOf(after) >= 2 ? words.slice(0, keywordEnd) : words;
+  return task.filter(({ word }) => !inPattern.has(word.term));
+}
+
 /** A request that says no itself, such as "my data doesn't fit", may be just what the skill's sentence describes. */
 function isDenied(skill: Skill, lexical: LexicalMatch, document: number): boolean {
   if (hasNegation(lexical.text)) return false;
   const { denied } = claimsOf(skill);
-  const inPattern = termsOf(lexical.patterns.get(document)?.text ?? "");
-  const telling = lexical.query.words.filter(({ word }) => !word.common);
-  const found = telling.filter(({ word }) => denied.has(word.term) && !inPattern.has(word.term));
+  const found = taskOf(skill, lexical, document).filter(({ word }) => !word.common && denied.has(word.term));
   return weightOf(found) > DENIED_SHARE * weightOf(subjectOf(lexical));
 }
 
-function isOpposite(skill: Skill, lexical: LexicalMatch): boolean {
+function isOpposite(skill: Skill, lexical: LexicalMatch, document: number): boolean {
   const { purpose, everything, known } = claimsOf(skill);
-  const verb = subjectOf(lexical)[0]?.word;
+  const task = taskOf(skill, lexical, document).map(({ word }) => word);
+  const verb = task.find(({ common }) => !common);
   const isUndoing =
     verb &&
     !known.has(verb.term) &&
     !verb.unspaced &&
     [...termsOf(reverseOf(verb.text))].some((term) => termsOf(purpose).has(term));
-  return isUndoing || asksForOpposite(lexical.text, purpose, everything);
+  const asked = task.map(({ text, unspaced }) => (unspaced ? text : `${text} `)).join("");
+  return isUndoing || asksForOpposite(asked, purpose, everything);
 }
 
 /** The terms that these sentences have only as a source, and only as a target. */
@@ -59,8 +76,8 @@ function isReversed(skill: Skill, { text }: LexicalMatch): boolean {
   );
 }
 
-export const isTurnedRound = (skill: Skill, lexical: LexicalMatch): boolean =>
-  isOpposite(skill, lexical) || isReversed(skill, lexical);
+export const isTurnedRound = (skill: Skill, lexical: LexicalMatch, document: number): boolean =>
+  isOpposite(skill, lexical, document) || isReversed(skill, lexical);
 
 /** A product or a format: a capitalised word inside an English sentence, or any Latin one in a Chinese sentence. */
 const PROPER_NAME =
@@ -81,8 +98,7 @@ export function namesAnother(skill: Skill, { text }: LexicalMatch): boolean {
 export function contradicts(skill: Skill, lexical: LexicalMatch, document: number): boolean {
   if (isDenied(skill, lexical, document)) return true;
   // A long text tells a story, in which an opposite action or another direction may well have a part.
-  if (isShort(lexical) && isTurnedRound(skill, lexical)) return true;
+  if (isShort(lexical) && isTurnedRound(skill, lexical, document)) return true;
   // A skill with no parameter has no way to take the other name as a value.
-  const takesValues = Object.keys(propertiesOf(skill.input_schema)).length > 0;
-  return !takesValues && !isTriggered(lexical, document) && namesAnother(skill, lexical);
+  return !takesValues(skill) && !isTriggered(lexical, document) && namesAnother(skill, lexical);
 }

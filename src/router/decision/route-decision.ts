@@ -135,7 +135,7 @@ function needsReader({ scope, rules }: DecisionContext, lexical: LexicalMatch, d
   const leavesValuesOpen = (scope.index.required[document] as number) > Math.min(1, lexical.values.size);
   if (leavesValuesOpen || mayAskForMore(lexical.text)) return true;
   const skill = rules.skill(document);
-  if (isTurnedRound(skill, lexical) || namesAnother(skill, lexical)) return true;
+  if (isTurnedRound(skill, lexical, document) || namesAnother(skill, lexical)) return true;
   // A guide's agent reads the request itself, which is enough for a stray word where the guide has had rivals to beat.
   if (rules.isGuide(document) && scope.size > FEW_SKILLS) return false;
   // Examples show how else a skill is asked for.
