@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, time
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -74,6 +74,11 @@ def merged_cells(path: Path, name: str) -> Merged:
     )
     merged: Merged = defaultdict(list)
     with _open(path) as book, book[name]._get_source() as xml:
+        # Searching is far quicker than parsing, and a large export mostly has neither.
+        blocks = pairwise(chain([b""], iter(lambda: xml.read(1_000_000), b"")))
+        if not any(re.search(rb"[<:](f|mergeCell)\b", before[-10:] + block) for before, block in blocks):
+            return merged
+        xml.seek(0)
         for _, element in iterparse(xml):
             if element.tag == cell:
                 if (
