@@ -216,10 +216,16 @@ describe.skipIf(lacks("python3", "apt install python3"))("the csv-cleanup exampl
     ]);
   });
 
-  test("finds the encoding of one accented word among plain ones", async () => {
-    const content = `Date,Description,Payee\n${"2027-01-04,Direct debit,Tesco\n".repeat(9)}2027-01-05,Transfer,Køb\n`;
+  test.each([
+    ["K\xf8b", "Køb"],
+    [
+      "Op\xb3ata za pr\xb9d w \xa3odzi i \xafywno\x9c\xe6 ksi\xeagowa u\xbfyta",
+      "Opłata za prąd w Łodzi i Żywność księgowa użyta",
+    ],
+  ])("finds the encoding of %j among plain cells", async (bytes, text) => {
+    const content = `Date,Description,Payee\n${"2027-01-04,Direct debit,Tesco\n".repeat(9)}2027-01-05,Transfer,${bytes}\n`;
     const { data } = await profile(Buffer.from(content, "latin1"));
-    expect(data.columns[2].top[1].value).toBe("Køb");
+    expect(data.columns[2].top[1].value).toBe(text);
   });
 
   test("takes no mean across currencies", async () => {

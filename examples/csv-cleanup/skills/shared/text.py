@@ -9,6 +9,8 @@ from pathlib import Path
 
 SAMPLE_BYTES = 200_000
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252"]
+LOOKALIKES = ["cp1250", "cp1251"]
+"""chardet takes a few Western accents or signs for these, so they need several different letters within words."""
 
 
 def find_encoding(path: Path) -> str:
@@ -25,7 +27,9 @@ def find_encoding(path: Path) -> str:
                 # All the ASCII around them would drown a few accented names. UTF-16 can't be cut into bytes.
                 cells = dict.fromkeys(re.split(rb'[\r\n,;\t"]', sample))
                 telling = sample if 0 in sample else b"".join(c + b" " for c in cells if not c.isascii())
-                return detect(telling, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+                letters = set(re.findall(rb"(?<=[A-Za-z\x80-\xff])[\x80-\xff](?=[a-z\x80-\xff])", telling))
+                choices = ENCODINGS + LOOKALIKES if len(letters) >= 4 else ENCODINGS
+                return detect(telling, include_encodings=choices)["encoding"] or "utf-8"
     return "utf-8"
 
 
