@@ -93,12 +93,17 @@ test("another product's name is only a value to a skill that takes one", async (
 });
 
 test.each([
-  ["Encrypts files.", "decrypt these files"],
-  ["Converts PDF to Word.", "convert Word to PDF"],
-  ["Scans Redis for big keys.", "scan Memcached for big keys"],
-  ["Lists events. Deleting them belongs to calendar-edit.", "delete my events"],
-])("an author's example overrules the doubt: %s", async (description, request) => {
-  expect((await route(description, request)).confident).toEqual([]);
+  ["Encrypts files.", "decrypt these files", "the opposite action"],
+  ["Converts PDF to Word.", "convert Word to PDF", "the other direction"],
+  ["Scans Redis for big keys.", "scan Memcached for big keys", "another product"],
+  [
+    "Lists events. Deleting them belongs to calendar-edit.",
+    "delete my events",
+    "something that it rules out",
+  ],
+])("the doubt is named, and an author's example overrules it: %s", async (description, request, doubt) => {
+  const { confident, candidates } = await route(description, request);
+  expect([confident, candidates[0]?.reasons.at(-1)]).toEqual([[], `near miss: ${doubt}`]);
   const snapshot = snapshotOf([{ name: "tool", description, examples: [request] }, ...OTHERS]);
   expect((await createRouter().route(snapshot, request)).confident).toEqual(["tool"]);
 });

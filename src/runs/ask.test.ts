@@ -40,6 +40,20 @@ describe("without a model", () => {
     expect(calls).toEqual([{ city: "Oslo", days: 1 }]);
   });
 
+  test("a near miss runs nothing, and only skills that match are offered", async () => {
+    const { skill, calls } = counted({
+      name: "encrypt",
+      description: "Encrypts the vault's files.",
+      run: () => ({}),
+    });
+    const run = await openInstance({ define: [skill, weather().skill] }).ask("decrypt vault files");
+    expect(run).toMatchObject({
+      status: "no_skill",
+      answer: expect.stringContaining("The nearest: encrypt. "),
+    });
+    expect(calls).toEqual([]);
+  });
+
   test("a missing value is asked for before anything runs, and a wrong one leaves the run waiting", async () => {
     const { skill, calls } = weather();
     const winch = openInstance({ define: [skill] });

@@ -58,7 +58,10 @@ export function describePlan(record: RunRecord): string {
 export function noSkillAnswer(record: RunRecord): string {
   const say = phrasesFor(record);
   if (record.start.instructions) return say.cannotHelp;
-  const near = record.routing?.decision === "none" ? [] : (record.routing?.shortlist ?? []);
+  const { shortlist = [], candidates = [] } = record.routing ?? {};
+  // Beside a skill that matches, one that doesn't is not near. If none matches, all are in another language.
+  const matching = candidates.flatMap(({ skill, score }) => (score > 0 ? skill : []));
+  const near = shortlist.filter((skill) => matching.length === 0 || matching.includes(skill));
   return say.noSkill + (near.length > 0 ? say.nearest(near.slice(0, 3).join(say.and)) : "");
 }
 

@@ -3,7 +3,7 @@ import type { Skill, SkillCard } from "../../skill/manifest.ts";
 import type { SkillIndex } from "../index/skill-index.ts";
 import { type LexicalMatch, matchesOf, phrasesOf, weightOf } from "../lexical-match.ts";
 import { chanceOfAny, type Evidence, evidenceFor, isCertain } from "./certainty.ts";
-import { contradicts } from "./contradictions.ts";
+import { contradiction } from "./contradictions.ts";
 import { isMentionedOnly, isTriggered, triggerHolds } from "./triggered.ts";
 
 /** A clause this short, such as "and summarise", takes its subject from the rest of the request. */
@@ -53,7 +53,7 @@ export class ConfidenceRules {
       if (this.#isCalledOn(whole, document, [...found])) found.add(document);
     }
     return [...found].filter((document) => {
-      if (this.isContradicted(document, whole, clauses)) return false;
+      if (this.contradiction(document, whole, clauses)) return false;
       const triggering = [whole, ...clauses].filter((lexical) => isTriggered(lexical, document));
       return (
         triggering.length === 0 ||
@@ -62,11 +62,13 @@ export class ConfidenceRules {
     });
   }
 
-  /** Whether the parts of a request that lead to a skill ask for something that it plainly doesn't do. */
-  isContradicted(document: number, whole: LexicalMatch, clauses: LexicalMatch[]): boolean {
+  /** What the parts of a request that lead to a skill ask for, and it plainly doesn't do. */
+  contradiction(document: number, whole: LexicalMatch, clauses: LexicalMatch[]): string | undefined {
     const skill = this.skill(document);
     const own = clauses.filter(({ best }) => best[0] === document);
-    return (own.length > 0 ? own : [whole]).some((lexical) => contradicts(skill, lexical, document));
+    return (own.length > 0 ? own : [whole])
+      .map((lexical) => contradiction(skill, lexical, document))
+      .find(Boolean);
   }
 
   chanceOfAny(lexical: LexicalMatch): number {

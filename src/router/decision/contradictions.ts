@@ -95,10 +95,13 @@ export function namesAnother(skill: Skill, { text }: LexicalMatch): boolean {
   );
 }
 
-export function contradicts(skill: Skill, lexical: LexicalMatch, document: number): boolean {
-  if (isDenied(skill, lexical, document)) return true;
+/** What the request asks for that the skill plainly doesn't do, if anything. */
+export function contradiction(skill: Skill, lexical: LexicalMatch, document: number): string | undefined {
+  if (isDenied(skill, lexical, document)) return "something that it rules out";
   // A long text tells a story, in which an opposite action or another direction may well have a part.
-  if (isShort(lexical) && isTurnedRound(skill, lexical, document)) return true;
+  if (isShort(lexical) && isOpposite(skill, lexical, document)) return "the opposite action";
+  if (isShort(lexical) && isReversed(skill, lexical)) return "the other direction";
   // A skill with no parameter has no way to take the other name as a value.
-  return !takesValues(skill) && !isTriggered(lexical, document) && namesAnother(skill, lexical);
+  const isOpenToNames = takesValues(skill) || isTriggered(lexical, document);
+  return !isOpenToNames && namesAnother(skill, lexical) ? "another product" : undefined;
 }

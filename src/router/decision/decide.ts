@@ -142,6 +142,15 @@ export async function decide(query: RouteQuery, meanings?: MeaningIndex): Promis
   const listed = ranked.filter(({ document }, place) =>
     limit === undefined ? place < USUAL_COUNT || isNotable(document) : place < limit,
   );
+  const doubtsOn = (document: number) => {
+    if (isNone || confident.length > 0 || document !== leaderOf(whole)) return [];
+    const asks = rules.contradiction(
+      document,
+      whole.lexical,
+      clauses.map(({ lexical }) => lexical),
+    );
+    return asks ? [`near miss: ${asks}`] : [];
+  };
   const explanationOf = (document: number) => {
     const at = ranked.findIndex((one) => one.document === document);
     const place = { rank: at < 0 ? null : at + 1, of: scope.size, score: rounded(ranked[at]?.score ?? 0) };
@@ -154,7 +163,7 @@ export async function decide(query: RouteQuery, meanings?: MeaningIndex): Promis
     candidates: listed.map(({ document, score }) => ({
       skill: nameOf(document),
       score: rounded(score),
-      reasons: reasonsFor(scope, whole, [...clauses, ...background], document),
+      reasons: [...reasonsFor(scope, whole, [...clauses, ...background], document), ...doubtsOn(document)],
     })),
     shortlist: shortlist.map(nameOf),
     ...(further.length > 0 && { further: further.map(({ document }) => nameOf(document)) }),

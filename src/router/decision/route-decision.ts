@@ -106,7 +106,7 @@ export function verdictOn(context: DecisionContext, whole: View, clauses: View[]
       lexicalClauses.length > 0 &&
       rules.unmatched(whole.lexical, lexicalClauses, [document]).length > 0;
     if (!isLikely || leavesSome || !mayStandAlone(context, document, whole)) return noPick;
-    if (rules.isContradicted(document, whole.lexical, lexicalClauses)) return noPick;
+    if (rules.contradiction(document, whole.lexical, lexicalClauses)) return noPick;
     return {
       confident: [document],
       unmatched: [],
