@@ -91,6 +91,11 @@ export interface Store {
   create(runId: string, events: RunEvent[]): Promise<Lease | undefined>;
   /** Throws `RUN_BUSY` while a live process holds the run, or `RUN_NOT_FOUND`. A dead owner's run is taken at once. */
   claim(runId: string): Promise<Lease>;
+  /**
+   * Takes the lock of this name, unless a live process holds it, and gives the function that lets it go, which never
+   * fails. A store that several processes share needs it, to keep the turns of a thread in order.
+   */
+  tryLock?(name: string): Promise<(() => Promise<void>) | undefined>;
   /** The events after `after`; none for an unknown run. */
   read(runId: string, after?: number): Promise<StoredEvent[]>;
   summary(runId: string): Promise<RunSummary | undefined>;

@@ -112,7 +112,7 @@ export async function ask(runtime: Runtime, request: string, options: AskOptions
   checkRequest(request);
   if (!options.thread) return takeTurn(runtime, request, options, () => {});
   const { user, tenant } = ownerOf(options, runtime.settings);
-  const begun = await lineUp(runtime, JSON.stringify([tenant, user, options.thread]));
+  const begun = await lineUp(runtime, JSON.stringify([tenant, user, options.thread]), options.signal);
   const onEvent: AskOptions["onEvent"] = (...stored) => {
     begun();
     options.onEvent?.(...stored);

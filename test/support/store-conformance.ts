@@ -25,6 +25,17 @@ export function describeStore(name: string, openEmpty: () => Store | Promise<Sto
     return store;
   }
 
+  it(`${name}: a lock has one holder at a time`, async (context) => {
+    const store = await open();
+    const tryLock = store.tryLock?.bind(store);
+    if (!tryLock) return context.skip();
+    const holders = (await Promise.all([tryLock("a"), tryLock("a")])).filter(Boolean);
+    expect(holders).toHaveLength(1);
+    expect(await tryLock("b")).toBeDefined();
+    await holders[0]?.();
+    expect(await tryLock("a")).toBeDefined();
+  });
+
   describe(`${name}: events`, () => {
     it("knows nothing at first", async () => {
       const store = await open();

@@ -23,6 +23,10 @@ export function openPostgresStore(url: string, home: string): PostgresStore {
   const files = filesOn(database, resolve(home, "cache", "files"));
   return {
     ...leasesOn(database, locks),
+    async tryLock(name) {
+      const key = await locks.takeOneOf(name, 1);
+      return key === undefined ? undefined : () => locks.drop(key);
+    },
     read: (runId, after = 0) => readEvents(database, runId, after),
     summary: (runId) => readSummary(database, runId),
     list: (query = {}) => listRuns(database, query),

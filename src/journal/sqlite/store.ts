@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
+import { sha256 } from "../../base/hash.ts";
+import type { Json } from "../../base/json.ts";
 import { type FileFolder, openFileStore } from "../files.ts";
-import type { Store } from "../store.ts";
+import type { Store, ValueStore } from "../store.ts";
 import { checkStore } from "./check.ts";
 import { Database } from "./database.ts";
 import { deleteRuns } from "./deletion.ts";
@@ -9,10 +11,35 @@ import { fileLocks, type Locks } from "./locks.ts";
 import { listRuns, readEvents, readSummary } from "./queries.ts";
 import { valuesOn } from "./values.ts";
 
+/** A lock's row names its last holder, and means nothing once that has let go. */
+const LOCK_ROW_SECONDS = 3600;
+
+async function tryLock(values: ValueStore, locks: Locks, name: string) {
+  let token: string | undefined;
+  let isTaken = false;
+  const unlock = async () => {
+    if (token) locks.drop(token);
+  };
+  const take = (holder?: Json): Json => {
+    isTaken = typeof holder === "string" && locks.isHeld(holder);
+    if (isTaken) return holder ?? null;
+    if (holder) locks.drop(String(holder));
+    token ??= locks.take();
+    return token;
+  };
+  await values.update("locks", sha256(name), take, LOCK_ROW_SECONDS).catch(async (error) => {
+    await unlock();
+    throw error;
+  });
+  return isTaken ? unlock().then(() => undefined) : unlock;
+}
+
 export function storeOn(database: Database, locks: Locks, files: FileFolder): Store {
   const summary = (runId: string) => database.read((sql) => readSummary(sql, runId));
+  const values = valuesOn(database);
   return {
     ...leasesOn(database, locks),
+    tryLock: (name) => tryLock(values, locks, name),
     summary,
     read: async (runId, after = 0) => (await database.read((sql) => readEvents(sql, runId, after))) ?? [],
     list: async (query = {}) => (await database.read((sql) => listRuns(sql, query))) ?? [],
@@ -25,7 +52,7 @@ export function storeOn(database: Database, locks: Locks, files: FileFolder): St
     delete: (which) => deleteRuns(database, locks, files, which),
     check: () => checkStore(database, files),
     files,
-    values: valuesOn(database),
+    values,
     async close() {
       await database.close();
       locks.dropAll();
