@@ -32,6 +32,10 @@ test("an event needs the right to send, reaches the sender's tenant, and shows n
   const send = async () => (await shop("POST /v1/events/paid", PAID, { "idempotency-key": "1" })).body;
   expect((await send()).runs).toEqual([{ run_id: own, status: "success" }]);
   expect(await send()).toMatchObject({ duplicate: true, runs: [] });
+  for (const changed of [{ key: 8 }, { data: { amount: 41 } }]) {
+    const reused = await shop("POST /v1/events/paid", { ...PAID, ...changed }, { "idempotency-key": "1" });
+    expect(reused).toMatchObject({ status: 422, body: { error: { code: "IDEMPOTENCY_KEY_REUSED" } } });
+  }
   expect((await winch.getRun(other)).status).toBe("waiting");
 });
 

@@ -32,6 +32,8 @@ export interface OutsideEvent extends Topic {
   id: string;
   data: Json;
   at: number;
+  /** A hash of its key and payload, if it came with an idempotency key. */
+  input?: string;
   /** The steps that were waiting for it when it arrived. */
   audience: string[];
   /** The runs that it starts, by workflow. None of them gets it a second time. */
@@ -40,7 +42,7 @@ export interface OutsideEvent extends Topic {
   taker?: string;
   /** Every run that it had to reach at its arrival has ended or waits again. */
   dispatched?: true;
-  /** Nothing is left of it but its id, and no step gets it. */
+  /** Nothing is left of it but its id and `input`, and no step gets it. */
   erased?: true;
 }
 
@@ -119,9 +121,9 @@ export async function* keptEvents(values: ValueStore): AsyncGenerator<OutsideEve
 
 /** Leaves only what tells a repeated delivery. `fromDisk` takes a sync, and clears SQLite's log of it too. */
 export async function eraseEvent(values: ValueStore, event: OutsideEvent, { fromDisk = false } = {}) {
-  const { id, at, event: name } = event;
+  const { id, at, input, event: name } = event;
   const stub = { id, at, event: name, data: null, audience: [], starts: {}, dispatched: true, erased: true };
-  await values.update(EVENTS, id, (old) => (old ? stub : null));
+  await values.update(EVENTS, id, (old) => (old ? { ...stub, ...(input && { input }) } : null));
   await (fromDisk ? values.delete(UNSETTLED, placeOf(event)) : expire(values, UNSETTLED, placeOf(event)));
 }
 

@@ -26,7 +26,18 @@ test("deleting a run erases the event that started or woke it, which still count
   for (const { run_id } of runs) await winch.deleteRuns({ runId: run_id });
   expect(storedBytes(winch.settings.home)).not.toContain("private-");
   expect(await deliver()).toMatchObject(Array(2).fill({ duplicate: true, runs: [] }));
+  await expect(winch.send("paid", { key: "other", idempotencyKey: "2" })).rejects.toThrow(
+    "other key or payload",
+  );
   expect((await winch.run("collect", { order: "later" })).output).toEqual({ amount: 5 });
+});
+
+test("of two different events that are sent at once with one idempotency key, one is refused", async () => {
+  const winch = open();
+  const sent = await Promise.allSettled(
+    [1, 2].map((data) => winch.send("paid", { data, idempotencyKey: "1" })),
+  );
+  expect(sent.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
 });
 
 test("an event that no run got goes by age, but not with one user's or another tenant's runs", async () => {

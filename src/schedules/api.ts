@@ -22,7 +22,7 @@ export interface SendOptions {
   /** Which of the waiting runs it is for, such as an order's number. It must equal the `key` of their `wait_for`. */
   key?: string | number;
   data?: Json;
-  /** A second delivery of this event with the same value is ignored, for seven days. */
+  /** A second delivery of this event with the same value is ignored for seven days, or refused if its `key` or `data` differs. */
   idempotencyKey?: string;
   /** By default the instance's. */
   tenant?: string;

@@ -99,8 +99,15 @@ export async function receive(runtime: Runtime, name: string, options: SendOptio
   const topic = { tenant: tenantOf(options, settings), event: name, key: keyOf(options.key) };
   const id = hashJson([topic.tenant ?? null, name, options.idempotencyKey ?? randomUUID()]).slice(0, 32);
   const at = clock();
+  // The idempotency key isn't stored, so with it in the hash an erased payload can't be found by guessing.
+  const input = options.idempotencyKey && hashJson([options.idempotencyKey, topic.key ?? null, data]);
+  const repeated = (event: OutsideEvent) => {
+    if ((event.input ?? input) === input) return { event, duplicate: true };
+    const message = `This idempotency key was used for ${name} with another key or payload.`;
+    throw new InputError("IDEMPOTENCY_KEY_REUSED", message);
+  };
   const known = await findEvent(values, id);
-  if (known) return { event: known, duplicate: true };
+  if (known) return repeated(known);
   const steps = await waitingSteps(runtime, topic, data);
   const workflows = await listeningWorkflows(runtime, topic, data);
   const [first, ...others] = [...steps, ...workflows];
@@ -109,11 +116,11 @@ export async function receive(runtime: Runtime, name: string, options: SendOptio
   const fitting = (targets: Target[]) => targets.flatMap((each) => (each.refusal ? [] : each.name));
   const runIdFor = (workflow: string) => `event-${hashJson([id, at, workflow]).slice(0, 20)}`;
   const starts = Object.fromEntries(fitting(workflows).map((workflow) => [workflow, runIdFor(workflow)]));
-  const own: OutsideEvent = { ...topic, id, data, at, audience: fitting(steps), starts };
+  const own: OutsideEvent = { ...topic, id, data, at, input, audience: fitting(steps), starts };
   await addJob(values, "agenda", at + EVENT_KEPT_MS, { forget: id });
   await addJob(values, "agenda", clock() + HEAD_START_MS, { dispatch: id });
   const event = await keepEvent(values, own);
-  return { event, duplicate: event !== own };
+  return event === own ? { event, duplicate: false } : repeated(event);
 }
 
 async function wakeSoon(runtime: Runtime, runId: string, waits: number[]): Promise<Woken> {

@@ -101,7 +101,8 @@ export const scheduleRoutes = [
     right: "send",
     authenticate: (request, shared, param) => signedSender(request, shared, param("name")),
     headers: {
-      "Idempotency-Key": "A second delivery with the same key is ignored, for 7 days",
+      "Idempotency-Key":
+        "A second delivery with the same key is ignored for 7 days, or refused if it differs",
       "webhook-id": "A signed event's idempotency key",
       "webhook-timestamp": "When it was signed, in seconds since the epoch",
       "webhook-signature": "In place of a token",
