@@ -2,8 +2,16 @@
 import type { Decimal } from "decimal.js";
 import type { Context, Liquid, Template } from "liquidjs";
 import { add, divide, exactly, isNotFinite, multiply, remainder, subtract } from "../../base/arithmetic.ts";
+import { groupBy } from "../../base/group.ts";
 import { holdsLong, markValue, unmarkText } from "../../base/json.ts";
-import { compareNumbers, isLong, isNumeric, type Numeric, readNumber } from "../../base/numbers.ts";
+import {
+  compareNumbers,
+  isLong,
+  isNumeric,
+  type Numeric,
+  numberKey,
+  readNumber,
+} from "../../base/numbers.ts";
 
 type Library = typeof import("liquidjs");
 type Handler = (this: unknown, ...values: unknown[]) => unknown;
@@ -42,25 +50,58 @@ function numberIn(value: unknown): Numeric {
     : (typeof value === "string" ? readNumber(value.trim()) : Number(value)) || 0;
 }
 
+/** The items by their keys. Two equal long decimals are two objects, which Liquid would keep apart. */
+function groupsOf(items: unknown[], keys: unknown[]): { name: unknown; items: unknown[] }[] {
+  const sameness = (key: unknown) =>
+    isNumeric(key) ? `number ${numberKey(key)}` : typeof key === "string" ? `text ${key}` : key;
+  return [...groupBy(items.keys(), (at) => sameness(keys[at])).values()].map((places) => ({
+    name: keys[places[0]],
+    items: places.map((at) => items[at]),
+  }));
+}
+
 export function useExactNumbers(liquid: Liquid, { filters, toValueSync }: Library): void {
   const own = filters as Record<string, Handler>;
   const replace = (
     name: string,
     handler: (builtIn: (...values: unknown[]) => unknown, values: unknown[], scope: unknown) => unknown,
-  ) =>
+  ) => {
+    const earlier = liquid.filters[name] as Handler;
     liquid.registerFilter(name, function (this: unknown, ...values: unknown[]) {
-      return handler((own[name] as Handler).bind(this), values, this);
+      return handler(earlier.bind(this), values, this);
     });
+  };
+  const fieldOf = (list: unknown, field: unknown, scope: unknown) =>
+    field ? toValueSync((own.map as Handler).call(scope, list, field)) : list;
   for (const [name, exact] of Object.entries(MATH)) {
     replace(name, (builtIn, values) => {
       const [a = 0, b = 0, flag = 0] = values.map(numberIn);
       return [a, b].some(isNotFinite) ? builtIn(...values) : exact(a, b, flag);
     });
   }
-  replace("sum", (_builtIn, [list, field], scope) => {
-    const items = field ? toValueSync((own.map as Handler).call(scope, list, field)) : list;
-    return [items ?? []].flat().map(numberIn).reduce(add, 0);
-  });
+  replace("sum", (_builtIn, [list, field], scope) =>
+    [fieldOf(list, field, scope) ?? []].flat().map(numberIn).reduce(add, 0),
+  );
+  for (const name of ["sort", "uniq"]) {
+    replace(name, (builtIn, [list, field], scope) => {
+      const keys = Array.isArray(list) ? (fieldOf(list, field, scope) as unknown[]) : [];
+      if (!Array.isArray(list) || !keys.some(isLong)) return builtIn(list, field);
+      if (name === "uniq") return groupsOf(list, keys).map(({ items }) => items[0]);
+      const numbered = [...list.keys()].filter((at) => isNumeric(keys[at]));
+      numbered.sort((a, b) => compareNumbers(keys[a] as Numeric, keys[b] as Numeric));
+      const others = list.filter((_, at) => !isNumeric(keys[at]));
+      return numbered.map((at) => list[at]).concat(toValueSync(builtIn(others, field)));
+    });
+  }
+  for (const name of ["group_by", "group_by_exp"]) {
+    replace(name, (builtIn, [list, ...how]) => {
+      const group = (items: unknown) => toValueSync(builtIn(items, ...how)) as { name: unknown }[];
+      const groups = group(list);
+      if (!Array.isArray(list) || !groups.some((each) => isLong(each.name))) return groups;
+      const keys = list.map((item) => group([item])[0]?.name);
+      return groupsOf(list, keys);
+    });
+  }
   for (const name of Object.keys(own).filter((each) => each.endsWith("_exp"))) {
     // These parse their expression themselves, so each long number in it is handed over as a variable.
     replace(name, (builtIn, [list, item, expression], scope) => {

@@ -27,6 +27,8 @@ test("a template that names all its input is sent with nothing added", async () 
   expect(result).toMatchObject({ data: { text: "done" }, meta: { prose: true } });
 });
 
+const [LOW, HIGH] = ["0.12345678901234567891", "0.12345678901234567892"];
+
 test.each([
   ["{{ params.id }} {{ params.rate }}", "1234567890123456789 0.12345678901234567891"],
   [
@@ -65,10 +67,25 @@ test.each([
     "2.5 Infinity 2",
   ],
   [`{{ params.both | where_exp: "n", "n == 1234567890123456789" | join }}`, "1234567890123456789"],
+  [
+    "{{ params.near | sort | join }} {{ params.near | uniq | join }}",
+    `${LOW} ${HIGH} ${HIGH} 2 ${HIGH} 2 ${LOW}`,
+  ],
+  [
+    "{{ params.lots | sort: 'n' | map: 'id' | join }} {{ params.lots | uniq: 'n' | map: 'id' | join }}",
+    "2 0 3 1 0 1 2",
+  ],
+  [
+    "{% assign all = params.lots | group_by: 'n' %}{% for each in all %}{{ each.items | map: 'id' }}{% endfor %}",
+    "[0,3][1][2]",
+  ],
+  [`{{ params.near | group_by_exp: "n", "n | plus: ${LOW}" | size }}`, "3"],
 ])("long numbers keep every digit in %s", async (template, filled) => {
   const [id, rate] = parseJson("[1234567890123456789, 0.12345678901234567891]");
+  const near = parseJson(`[${HIGH}, 2, ${LOW}, ${HIGH}]`);
+  const lots = near.map((n, id) => ({ id, n }));
   const { input } = await fill(template, {
-    params: { id, rate, both: [id, rate], rows: [{ n: 1 }, { n: 2 }] },
+    params: { id, rate, near, lots, both: [id, rate], rows: [{ n: 1 }, { n: 2 }] },
   });
   expect(input.split("\n")[0]).toBe(filled);
 });
