@@ -4,6 +4,7 @@ import { InputError, messageOf } from "../base/errors.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import { loadLibrary } from "../base/libraries.ts";
 import { MAX_SOURCE_BYTES } from "../skill/source-files.ts";
+import { withSpellings } from "../skill/spellings.ts";
 import { loadBounded } from "../skill/yaml.ts";
 
 export const SETTINGS_FILE = "skillwinch.yaml";
@@ -42,8 +43,5 @@ export function readSettingsFile(projectDir: string): JsonObject {
     throw settingsError(`${SETTINGS_FILE} is not valid YAML: ${messageOf(error).split("\n")[0]}`);
   }
   if (!isObject(document)) throw settingsError(`${SETTINGS_FILE} must hold "key: value" lines.`);
-  // As a number, the user 007 would become 7. A setting that is a number is read from text too.
-  for (const [, key = "", digits = ""] of source.matchAll(/^(\w+): *([\d.]+) *(?:#.*)?$/gm))
-    if (typeof document[key] === "number") document[key] = digits;
-  return document;
+  return withSpellings(document);
 }

@@ -2,6 +2,7 @@ import { cloneJson, deepFreeze } from "../base/json.ts";
 import { memo } from "../base/memo.ts";
 import { listIssues, validate } from "../base/schema.ts";
 import type { Skill } from "../skill/manifest.ts";
+import { asWanted } from "../skill/spellings.ts";
 import { isWaitStep } from "./addresses.ts";
 import { checkPlan, type PlanProblem } from "./check.ts";
 import type { Triggers } from "./triggers.ts";
@@ -133,6 +134,7 @@ class Preparer {
     return {
       ...step,
       skill: skill.name,
+      params: asWanted(step.params, skill.input_schema),
       ...(others && { with: [...new Set(others)].filter((name) => name !== skill.name) }),
       ...(workflow && { workflow }),
     };

@@ -3,6 +3,7 @@ import { isObject, type Json, type JsonObject } from "../base/json.ts";
 import { TENANT_NAME, TENANT_RULE } from "../base/owner.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { isZone } from "../base/zones.ts";
+import { asWanted } from "../skill/spellings.ts";
 import { cronFault } from "./times.ts";
 import { AN_EVENT_NAME, isEventName } from "./wait-steps.ts";
 
@@ -37,7 +38,7 @@ function runsAs(section: string, written: JsonObject, own: string[], report: Rep
   return named;
 }
 
-function readSchedule(raw: Json, report: Report): Triggers["schedule"] {
+function readSchedule(raw: Json, schema: Json | undefined, report: Report): Triggers["schedule"] {
   const written = isObject(raw) ? raw : {};
   const { cron, zone, input = {} } = written;
   const fault = typeof cron === "string" ? cronFault(cron) : "there is none";
@@ -47,7 +48,12 @@ function readSchedule(raw: Json, report: Report): Triggers["schedule"] {
     report(["schedule", "zone"], "schedule needs a zone, an IANA time zone such as Asia/Shanghai.");
   if (!isObject(input)) report(["schedule", "input"], "input must be a mapping.");
   const owner = runsAs("schedule", written, ["cron", "zone", "input"], report);
-  return { cron: String(cron), zone: String(zone), input: isObject(input) ? input : {}, ...owner };
+  return {
+    cron: String(cron),
+    zone: String(zone),
+    input: isObject(input) ? asWanted(input, schema) : {},
+    ...owner,
+  };
 }
 
 function readOnEvent(raw: Json, report: Report): Triggers["on_event"] {
@@ -62,9 +68,9 @@ export function otherTenantFault({ schedule, on_event }: Triggers, owner: string
   return other && `A workflow in the folder of ${owner} can't start runs for ${other}.`;
 }
 
-export function readTriggers({ schedule, on_event }: JsonObject, report: Report): Triggers {
+export function readTriggers({ schedule, on_event, input_schema }: JsonObject, report: Report): Triggers {
   return {
-    ...(schedule !== undefined && { schedule: readSchedule(schedule, report) }),
+    ...(schedule !== undefined && { schedule: readSchedule(schedule, input_schema, report) }),
     ...(on_event !== undefined && { on_event: readOnEvent(on_event, report) }),
   };
 }

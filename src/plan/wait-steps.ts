@@ -4,6 +4,7 @@ import { isObject, type Json, type JsonObject } from "../base/json.ts";
 import { isNumeric } from "../base/numbers.ts";
 import { checkSchema } from "../base/schema.ts";
 import { didYouMean } from "../base/suggest.ts";
+import { schemaAsMeant, withSpellings } from "../skill/spellings.ts";
 import { referencesIn } from "./references.ts";
 import { A_DURATION, A_TIME, durationOf, timeOf } from "./times.ts";
 import type { EventStep, WaitStep } from "./types.ts";
@@ -51,7 +52,9 @@ export function readWaitFor(raw: Json, report: (message: string) => void): Event
   const written = isObject(raw) ? raw : { event: raw };
   for (const key of Object.keys(written).filter((each) => !WAIT_FOR_KEYS.includes(each)))
     report(`"${key}" doesn't belong in wait_for.${didYouMean(key, WAIT_FOR_KEYS)}`);
-  const { event, key, timeout, schema } = written;
+  const { event, timeout } = written;
+  const { key } = withSpellings(written);
+  const schema = isObject(written.schema) ? schemaAsMeant(written.schema) : written.schema;
   if (!isEventName(event)) report(`wait_for needs an event, ${AN_EVENT_NAME}.`);
   try {
     if (isObject(schema)) checkSchema(schema);

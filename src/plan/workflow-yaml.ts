@@ -1,5 +1,5 @@
 import { messageOf } from "../base/errors.ts";
-import { type Json, leaves, mapStrings } from "../base/json.ts";
+import { type Json, leaves } from "../base/json.ts";
 import { eventsOf, loadBounded } from "../skill/yaml.ts";
 import { treeOf, type YamlNode } from "../skill/yaml-tree.ts";
 import { setAside } from "./set-aside.ts";
@@ -31,10 +31,10 @@ export function parseWorkflowYaml(source: string): Located | { problem: string; 
   const { text, restore } = setAside(source);
   try {
     const events = eventsOf(text);
-    const value = loadBounded(text, events) as Json;
+    const value = loadBounded(text, events, restore);
     if ([...leaves(value)].length > MAX_VALUES)
       return { problem: `A workflow may hold up to ${MAX_VALUES} values. Move data to a file.`, line: 1 };
-    return { value: mapStrings(value, restore), lineOf: lineFinder(text, treeOf(text, events)) };
+    return { value, lineOf: lineFinder(text, treeOf(text, events)) };
   } catch (error) {
     const { reason, mark } = error as { reason?: string; mark?: { line: number } };
     const line = Math.min((mark?.line ?? 0) + 1, text.trimEnd().split("\n").length);

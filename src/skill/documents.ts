@@ -5,6 +5,7 @@ import { isInside } from "../base/paths.ts";
 import type { ManifestOrigin } from "./fields.ts";
 import type { Problem } from "./manifest.ts";
 import { type SourceFiles, Unreadable } from "./source-files.ts";
+import { withSpellings } from "./spellings.ts";
 import { lineAt, lineOf, parseYaml, type YamlDocument } from "./yaml.ts";
 
 export interface Markdown {
@@ -43,7 +44,8 @@ export function splitMarkdown(text: string, path: string): Markdown {
 /** The fields of all the documents. Where two give one field, the later wins. */
 export function mergeDocuments(documents: YamlDocument[], problems: Problem[]): JsonObject {
   let merged: JsonObject = {};
-  for (const { path, text, values, warnings } of documents) {
+  for (const { path, text, values: written, warnings } of documents) {
+    const values = withSpellings(written);
     problems.push(...warnings);
     for (const key of Object.keys(values).filter((key) => Object.hasOwn(merged, key))) {
       const isTitle = key === "name" && "id" in values;

@@ -2,6 +2,7 @@ import { isContainer, isObject, type Json, type JsonObject, stringifyJson } from
 import { isLong } from "../base/numbers.ts";
 import { didYouMean } from "../base/suggest.ts";
 import type { Problem } from "./manifest.ts";
+import { withSpellings } from "./spellings.ts";
 
 export type FieldPath = readonly string[];
 export type Report = (at: FieldPath, severity: Problem["severity"], message: string, fix: string) => void;
@@ -13,7 +14,7 @@ export class FieldReader {
   private readonly at: FieldPath;
 
   constructor(values: JsonObject, report: Report, at: FieldPath = []) {
-    this.values = values;
+    this.values = withSpellings(values);
     this.report = report;
     this.at = at;
   }
@@ -66,7 +67,7 @@ export class FieldReader {
   list(key: string): string[] | undefined {
     const value = this.raw(key);
     if (value === undefined) return undefined;
-    const items = (Array.isArray(value) ? value : [value]).filter((item) => item !== null);
+    const items = (Array.isArray(value) ? withSpellings(value) : [value]).filter((item) => item !== null);
     const texts = items.filter((item) => !isContainer(item));
     if (texts.length < items.length) {
       this.error(key, "must be a list of texts", "Write it as [a, b], and quote items that hold a colon.");

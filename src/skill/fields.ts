@@ -6,6 +6,7 @@ import { readExecution, readGrant, readRetryPolicy } from "./conduct.ts";
 import { type FieldPath, FieldReader } from "./field-reader.ts";
 import type { Entry, Problem, Skill } from "./manifest.ts";
 import { restrictionMeant } from "./spelling.ts";
+import { schemaAsMeant, withSpellings } from "./spellings.ts";
 import { readTools, type SchemaReader } from "./tools.ts";
 
 export interface ManifestOrigin
@@ -127,7 +128,7 @@ function schemaReader({ schemaFile }: ManifestOrigin): SchemaReader {
     if (schema && Object.keys(schema).length > 0 && !Object.keys(schema).some(isSchemaKeyword)) {
       fields.warn(key, "is no JSON Schema, so it checks nothing", 'Use "type: object" and "properties".');
     }
-    return schema;
+    return schema && schemaAsMeant(schema);
   };
 }
 
@@ -143,7 +144,8 @@ function defaultTimeout(entry: Entry): number {
   return callsModel ? 600 : 60;
 }
 
-function scalarText(value: Json | undefined): string | undefined {
+function versionIn(metadata: Json | undefined): string | undefined {
+  const value = isObject(metadata) ? withSpellings(metadata).version : undefined;
   return typeof value === "string" || isNumeric(value) ? String(value) : undefined;
 }
 
@@ -183,7 +185,7 @@ export function skillFrom(
     kind: entry.kind,
     entry,
     body: place.body,
-    version: lenient.text("version") ?? scalarText(valueAt(values, ["metadata", "version"])),
+    version: lenient.text("version") ?? versionIn(values.metadata),
     owner: lenient.text("owner"),
     tags: lenient.names("tags") ?? [],
     priority: lenient.number("priority", { min: -1_000_000, max: 1_000_000 }) ?? 0,

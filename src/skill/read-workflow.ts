@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import { domainOf, locateIn, schemaFilesIn } from "./documents.ts";
 import { skillFrom } from "./fields.ts";
 import { problemOf, type ReadResult, SourceFiles, Unreadable } from "./source-files.ts";
+import { withSpellings } from "./spellings.ts";
 import { parseYaml } from "./yaml.ts";
 
 /** Blanks the parts that plan/ reads. Their unquoted placeholders aren't YAML until it has. */
@@ -26,7 +27,7 @@ function readFile(files: SourceFiles, path: string, root: string): Omit<ReadResu
     on_event: _event,
     name: title,
     ...values
-  } = document.values;
+  } = withSpellings(document.values);
   if (typeof workflow !== "string" || !workflow.trim()) {
     throw new Unreadable({ path, line: 1 }, "The workflow has no name.", 'Add a line "workflow: NAME".');
   }

@@ -2,28 +2,33 @@ import {
   CORE_SCHEMA,
   constructFromEvents,
   dump,
+  EVENT_ID,
   type Event,
   floatCoreTag,
   intCoreTag,
   mergeTag,
   NOT_RESOLVED,
   parseEvents,
+  SCALAR_STYLE,
   type ScalarTagDefinition,
   YAMLException,
 } from "js-yaml";
+import { isNotFinite } from "../base/arithmetic.ts";
 import { messageOf } from "../base/errors.ts";
-import { isContainer, isObject, type JsonObject } from "../base/json.ts";
+import { isContainer, isObject, type Json, type JsonObject } from "../base/json.ts";
 import { isLong } from "../base/numbers.ts";
 import { longNumberIn } from "../base/yaml-numbers.ts";
 import type { FieldPath } from "./field-reader.ts";
 import type { Problem } from "./manifest.ts";
 import { Unreadable } from "./source-files.ts";
+import { marked, unmarked } from "./spellings.ts";
 
 const MAX_DEPTH = 100;
 const MAX_ALIASES = 1000;
 const MAX_EXPANDED_SIZE = 8_000_000;
 const MAX_FIELDS = 1000;
 const MAX_REPAIRS = 8;
+const NOT_FINITE = /^(?:[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
 const TOO_EXPANDED = "Its aliases expand past the limit of 8 MB.";
 
 /** A prose field typed with no quotes, with the indented lines that continue it. */
@@ -43,7 +48,9 @@ function exact(tag: ScalarTagDefinition): ScalarTagDefinition {
     ...tag,
     resolve(scalar, ...rest) {
       const double = tag.resolve(scalar, ...rest);
-      return double === NOT_RESOLVED ? double : (longNumberIn(scalar) ?? double);
+      if (double === NOT_RESOLVED) return double;
+      const number = longNumberIn(scalar) ?? (double as number);
+      return isNotFinite(number) ? number : marked(number, scalar);
     },
     identify: (value) =>
       isLong(value)
@@ -57,11 +64,18 @@ const SCHEMA = CORE_SCHEMA.withTags(mergeTag, exact(intCoreTag), exact(floatCore
 
 export const eventsOf = (text: string): Event[] => parseEvents(text, { maxDepth: MAX_DEPTH });
 
-function parse(source: string, events = eventsOf(source)): unknown {
+function parse(source: string, events = eventsOf(source)): Json {
+  for (const event of events) {
+    if (event.type !== EVENT_ID.SCALAR || event.style !== SCALAR_STYLE.PLAIN) continue;
+    const scalar = source.slice(event.valueStart, event.valueEnd);
+    if (!NOT_FINITE.test(scalar) || source.slice(event.tagStart, event.tagEnd) === "!!str") continue;
+    const reason = `JSON has no number ${scalar}. Write a finite one, or put it in quotes if it is text`;
+    YAMLException.throwAt(source, event.valueStart, reason);
+  }
   const documents = constructFromEvents(events, { source, schema: SCHEMA, maxAliases: MAX_ALIASES });
   if (documents.length > 1)
     throw new YAMLException("expected a single document in the stream, but found more");
-  return documents[0] ?? {};
+  return (documents[0] ?? {}) as Json;
 }
 
 export function stringifyYaml(value: unknown): string {
@@ -111,10 +125,10 @@ function fitsExpanded(root: unknown): boolean {
 }
 
 /** Reads any YAML within the limits on nesting and aliases. A syntax error has a `mark`. */
-export function loadBounded(text: string, events?: Event[]): unknown {
+export function loadBounded(text: string, events?: Event[], restore?: (text: string) => string): Json {
   const value = parse(text, events);
   if (text.includes("&") && !fitsExpanded(value)) throw new Error(TOO_EXPANDED);
-  return value;
+  return unmarked(value, restore);
 }
 
 function parses(text: string): boolean {
@@ -143,7 +157,7 @@ function quoteProse(text: string, path: string, warnings: Problem[]): string {
   });
 }
 
-function parseOrRepair(text: string, path: string, warnings: Problem[]): unknown {
+function parseOrRepair(text: string, path: string, warnings: Problem[]): Json {
   try {
     return parse(text);
   } catch {
@@ -161,18 +175,15 @@ function parseOrRepair(text: string, path: string, warnings: Problem[]): unknown
 /** Reads a mapping from YAML or JSON. */
 export function parseYaml(text: string, path: string): YamlDocument {
   const warnings: Problem[] = [];
-  const values = parseOrRepair(text, path, warnings);
+  const parsed = parseOrRepair(text, path, warnings);
+  if (text.includes("&") && !fitsExpanded(parsed))
+    throw new Unreadable({ path }, TOO_EXPANDED, "Use fewer nested aliases.");
+  const values = unmarked(parsed);
   if (!isObject(values)) {
     throw new Unreadable({ path, line: 1 }, "It holds no fields.", 'Write "key: value" lines.');
   }
   if (Object.keys(values).length > MAX_FIELDS) {
     throw new Unreadable({ path }, `It has over ${MAX_FIELDS} fields.`, "Move data to a file of its own.");
-  }
-  if (text.includes("&") && !fitsExpanded(values))
-    throw new Unreadable({ path }, TOO_EXPANDED, "Use fewer nested aliases.");
-  // As a number, version 1.10 would become 1.1.
-  if (typeof values.version === "number") {
-    values.version = /^version: *([\d.]+) *(#.*)?$/m.exec(text)?.[1] ?? values.version;
   }
   const cut = /^description: +([^\s"'|>#][^\n]*?) #\S/m.exec(text);
   if (cut && values.description === cut[1]) {

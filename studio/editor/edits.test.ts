@@ -116,3 +116,8 @@ test("long numbers keep every digit, whether they are set or stand beside an edi
     `${source.replace("1.50", "0.12345678901234567891")}list: [ 1234567890123456789, 0.12345678901234567891 ]\n`,
   );
 });
+
+test("a number beside an edit keeps its spelling, since it may be meant as text", () => {
+  const source = "workflow: w\nzip: 00123\ncodes: [ 007, 1e3, +1, 0x1F ]\nlimit: 01\n";
+  expect(setValue(["limit"], 2)(source)).toBe(source.replace("limit: 01", "limit: 2"));
+});

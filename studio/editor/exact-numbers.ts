@@ -12,7 +12,12 @@ export function exactNumberTags(tags: Tags): Tags {
       ...tag,
       identify: (value) => value instanceof LongDecimal || Boolean(tag.identify?.(value)),
       resolve: (scalar, ...rest) => longNumberIn(scalar) ?? tag.resolve(scalar, ...rest),
-      stringify: (node, ...rest) => (isLong(node.value) ? String(node.value) : stringify(node, ...rest)),
+      stringify(node, ...rest) {
+        // 00123 may be a postcode, so a number that hasn't changed stays as it was typed.
+        if (node.source && Number(node.source) === node.value && !longNumberIn(node.source))
+          return node.source;
+        return isLong(node.value) ? String(node.value) : stringify(node, ...rest);
+      },
     } satisfies ScalarTag;
   });
 }
