@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { agentWith, results, sh, skillFile, using, write } from "../../test/support/agent.ts";
 import { tempFolder } from "../../test/support/folders.ts";
-import { counted, takes } from "../../test/support/instance.ts";
+import { counted, openInstance, takes } from "../../test/support/instance.ts";
 import { lacks } from "../../test/support/programs.ts";
 import { storedBytes } from "../../test/support/stored-bytes.ts";
 import type { Script } from "../testing.ts";
@@ -48,6 +48,26 @@ describe.skipIf(lacks("bwrap", "apt install bubblewrap"))("a secret that a comma
     expect(await winch.undo(second.run_id)).toMatchObject({ restored: ["a.txt"], conflicts: [] });
     expect(readFileSync(join(workspace, "a.txt"), "utf8")).toBe(`${SECRET}\n`);
     expect(await winch.undo(first.run_id)).toMatchObject({ restored: ["a.txt"], conflicts: [] });
+  });
+
+  test("as a name or a link isn't stored either, and each turn can still be undone", async () => {
+    const workspace = tempFolder({});
+    const script = [sh("mkdir $PW; echo x > $PW/$PW.txt; ln -s $PW link"), "ok", sh("rm -r *"), "ok"];
+    const { ask, winch, projectDir } = withSecret(script);
+    const first = await ask({ workspace });
+    expect(storedBytes(winch.settings.home)).not.toContain(SECRET);
+    const second = await ask({ workspace });
+    const undone = await winch.undo(second.run_id);
+    expect(undone.conflicts).toEqual([]);
+    expect(readFileSync(join(workspace, SECRET, `${SECRET}.txt`), "utf8")).toBe("x\n");
+    expect(readlinkSync(join(workspace, "link"))).toBe(SECRET);
+    const shown = [undone, await winch.changes(first.run_id), await winch.trace(second.run_id)];
+    expect(JSON.stringify(shown)).not.toContain(SECRET);
+    // Without the secret, undo can't tell which files are meant.
+    const stranger = await openInstance({ projectDir }).undo(first.run_id);
+    expect([stranger.restored, stranger.conflicts.length]).toEqual([[], 2]);
+    expect((await winch.undo(first.run_id)).conflicts).toEqual([]);
+    expect(readdirSync(workspace)).toEqual([]);
   });
 
   test("isn't handed to another skill, or stored for it", async () => {

@@ -301,7 +301,11 @@ export class Session {
       const cutOff = this.conversation.round.some(({ started, result }) => started && !result);
       const changes = workspace.mount.named || (ranProcesses && !cutOff) ? await this.#capture() : undefined;
       for (const message of workspace.takeReports())
-        this.host.log.emit({ type: "step_logged", step: this.address, message });
+        this.host.log.emit({
+          type: "step_logged",
+          step: this.address,
+          message: this.mask?.(message) ?? message,
+        });
       if (!changes) return;
       await this.emit({ type: "agent_updated", step: this.address, update: { workspace: changes } });
       await this.host.log.flush();

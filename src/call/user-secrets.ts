@@ -8,11 +8,12 @@ import { errorResult } from "../skill/result.ts";
 import type { Middleware, SkillCall } from "./types.ts";
 
 type Secret = string | null | undefined;
+type Caller = Pick<SkillCall, "skill" | "user" | "tenant" | "signal">;
 
 /** `undefined` leaves the variable to the environment, and `null` says that this user has none. */
 export type Secrets = (asked: { name: string; user?: string; tenant?: string }) => Secret | Promise<Secret>;
 
-async function fetchSecret(secrets: Secrets, name: string, { user, tenant }: SkillCall): Promise<Secret> {
+async function fetchSecret(secrets: Secrets, name: string, { user, tenant }: Caller): Promise<Secret> {
   try {
     const value = await secrets({ name, user, tenant });
     if (value === undefined || value === null || typeof value === "string") return value;
@@ -24,7 +25,7 @@ async function fetchSecret(secrets: Secrets, name: string, { user, tenant }: Ski
 }
 
 /** Gives skills a caller's values for one step, in which each variable is asked for once. */
-export function secretsFor(secrets: Secrets | undefined, call: SkillCall) {
+export function secretsFor(secrets: Secrets | undefined, call: Caller) {
   const asked = new Map<string, Promise<Secret> | Secret>(
     Object.entries((call.skill as WithVariables)[OWN_VARIABLES] ?? {}),
   );

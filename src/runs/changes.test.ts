@@ -8,8 +8,10 @@ import { agentWith, read, results, sh, skillFile, using, write } from "../../tes
 import { tempFolder, writeFiles } from "../../test/support/folders.ts";
 import { openServer } from "../../test/support/http.ts";
 import { lacks } from "../../test/support/programs.ts";
+import { storedBytes } from "../../test/support/stored-bytes.ts";
 import { type ScriptedParts, scriptedModel } from "../testing.ts";
 
+const SECRET = "correct-horse-battery";
 /** Makes the given tool calls, and then waits in a model call for its kill. */
 const KILLED_TURN = `
 import { createSkillwinch } from ${JSON.stringify(new URL("../index.ts", import.meta.url).href)};
@@ -17,7 +19,7 @@ import { scriptedModel } from ${JSON.stringify(new URL("../testing.ts", import.m
 const [projectDir, workspace, calls] = process.argv.slice(1);
 const hang = () => new Promise(() => setInterval(() => console.log("working"), 20));
 const model = scriptedModel([...JSON.parse(calls), hang]);
-await createSkillwinch({ projectDir, skills: ["skills"], env: {}, model }).ask("/helper do it", { workspace, runId: "killed" });`;
+await createSkillwinch({ projectDir, skills: ["skills"], env: { PW: "${SECRET}" }, model }).ask("/helper do it", { workspace, runId: "killed" });`;
 
 function startTurn(projectDir: string, workspace: string, ...calls: object[]) {
   const flags = ["--import", "tsx", "--input-type=module", "-e", KILLED_TURN];
@@ -167,6 +169,28 @@ describe.skipIf(lacks("bwrap", "apt install bubblewrap"))("changes and undo", ()
     ]);
     expect((await winch.changes("killed")).changes).toEqual(changes);
   }, 60_000);
+
+  it.each(["undo", "resume"] as const)(
+    "keep a killed turn's secret from the diff and the store, on %s",
+    async (next) => {
+      const workspace = tempFolder({});
+      const skill = { "skills/helper/SKILL.md": skillFile("helper", "Help.", "permissions: {env: [PW]}") };
+      const { winch, projectDir } = agentWith(["Done."], { env: { PW: SECRET } }, skill);
+      const child = startTurn(projectDir, workspace, sh("echo $PW > a; echo b > $PW"));
+      await once(child.stdout, "data");
+      child.kill("SIGKILL");
+      await once(child, "close");
+      const shown = await winch.changes("killed");
+      expect([shown.changes.length, JSON.stringify(shown).includes(SECRET)]).toEqual([2, false]);
+      const { kept } = await winch[next]("killed");
+      // Undo keeps what it takes away for the user, who may have edited it.
+      if (kept) rmSync(kept, { recursive: true });
+      expect(storedBytes(winch.settings.home)).not.toContain(SECRET);
+      await winch.undo("killed");
+      expect(readdirSync(workspace)).toEqual([]);
+    },
+    60_000,
+  );
 
   it("leave out a git hook that a killed command made, with no need of our next start", async () => {
     const workspace = tempFolder({ "sub/a": "old" });

@@ -1,6 +1,7 @@
 // What a run did to its workspace, and undoing it.
 import { Conversation } from "../agent/conversation.ts";
 import { InputError } from "../base/errors.ts";
+import { mapTexts } from "../base/masking.ts";
 import { statOf } from "../base/paths.ts";
 import type { FileChange, GitChange } from "../journal/agent-events.ts";
 import type { EventBody, RunEvent } from "../journal/events.ts";
@@ -9,10 +10,12 @@ import { kindOfChange, mergeChanges, wayTo } from "../workspace/changes.ts";
 import { mergeGitChanges } from "../workspace/git-state.ts";
 import { gitViews, undoGit } from "../workspace/git-undo.ts";
 import { Recorder } from "../workspace/recorder.ts";
+import { hasLabel, hiding, renamed, renamedInGit, revealing } from "../workspace/secret-names.ts";
 import { foldersOpenTo, setAsideFolder } from "../workspace/snapshots.ts";
 import { type Undone, undoInRecord, undoOnDisk } from "../workspace/undo.ts";
 import type { RunChanges, UndoResult } from "../workspace/views.ts";
 import { loadRecord, proceed } from "./records.ts";
+import { secretsOfRun } from "./run-secrets.ts";
 import type { Runtime } from "./runtime.ts";
 
 export type { RunChanges, UndoResult };
@@ -47,11 +50,12 @@ export function lastAgentStep({ events }: RunRecord): string | undefined {
 }
 
 /** The changes of a process that was killed or is still at work, which the journal lacks. */
-async function unjournalled({ settings: { home }, store: { files } }: Runtime, record: RunRecord) {
+async function unjournalled(runtime: Runtime, record: RunRecord) {
+  const [{ home }, { files }] = [runtime.settings, runtime.store];
   const { runId, events } = record;
   const found = foldersOpenTo(home, runId).map(async (folder) => {
     const recorder = new Recorder({ folder, home, files, runId });
-    const recorded = await recorder.unjournalled(events.at(-1)?.at ?? 0);
+    const recorded = await recorder.unjournalled(events.at(-1)?.at ?? 0, await secretsOfRun(runtime, record));
     return { recorder, step: lastAgentStep(record) ?? "", folder, ...recorded };
   });
   return Promise.all(found);
@@ -141,21 +145,27 @@ async function latestConversation(runtime: Runtime, record: RunRecord): Promise<
 
 /** Adds to `result` what only the user's folder has: its repositories, and the copies that were kept. */
 async function undoInFolder(
-  { settings, store }: Runtime,
-  runId: string,
+  runtime: Runtime,
+  record: RunRecord,
   { folder, changes, git = [] }: Changed & { folder: string },
   result: UndoResult,
 ): Promise<Undone> {
   if (!statOf(folder)?.isDirectory())
     throw new InputError("WORKSPACE_INVALID", `The run worked in ${folder}, which isn't there.`);
-  const keepIn = setAsideFolder(settings.home, runId);
-  const undone = await undoOnDisk(folder, changes, store.files, keepIn);
+  const keepIn = setAsideFolder(runtime.settings.home, record.runId);
+  const secrets = hasLabel([changes, git]) ? await secretsOfRun(runtime, record) : [];
+  const [hide, reveal] = [hiding(secrets), revealing(secrets)];
+  const onDisk = renamed(changes, reveal);
+  // A secret that has changed since leaves its label, and no way to tell which file is meant.
+  const unknown = onDisk.filter(hasLabel).map(({ path }) => path);
+  const known = onDisk.filter((change) => !hasLabel(change));
+  const undone = await undoOnDisk(folder, known, runtime.store.files, keepIn);
   if (undone.hasKept) result.kept = keepIn;
-  const inGit = undoGit(folder, git);
+  const inGit = mapTexts(undoGit(folder, renamedInGit(git, reveal)), hide);
   if (inGit.length > 0) result.git = inGit;
   const stuck = inGit.filter(({ left }) => left && left !== "made" && left !== "stashed");
   result.conflicts.push(...new Set(stuck.map(({ repository }) => repository)));
-  return undone;
+  return { reversed: renamed(undone.reversed, hide), conflicts: [...undone.conflicts, ...unknown].map(hide) };
 }
 
 /** Holds the run and the thread's latest conversation meanwhile, so that no agent works in the files being put back. */
@@ -183,7 +193,7 @@ export async function undo(runtime: Runtime, runId: string, access: WorkspaceAcc
       // A run's other agent steps have private workspaces of their own, which the thread doesn't go on with.
       const carriedOn = folder || (step === lastAgentStep(own) && (latest === own || current.continues));
       const { reversed, conflicts } = folder
-        ? await undoInFolder(runtime, runId, { ...changed, folder }, result)
+        ? await undoInFolder(runtime, own, { ...changed, folder }, result)
         : await undoInRecord((carriedOn ? current : conversationOf(own, step)).files, changes);
       result.restored.push(...worthNaming(reversed).map(({ path }) => path));
       result.conflicts.push(

@@ -17,6 +17,7 @@ import { inTurn } from "./in-turn.ts";
 import { OpenWork } from "./open-work.ts";
 import { envLinkTargets } from "./protected.ts";
 import { type Recorded, recover } from "./recovery.ts";
+import { hasLabel, hiding, renamed, renamedInGit } from "./secret-names.ts";
 import { loadTree, packTree, Snapshots } from "./snapshots.ts";
 import { leftOutOf, markUnread, scanFolder, type Tree } from "./tree.ts";
 import { setAsideLeftBy } from "./unchecked.ts";
@@ -58,6 +59,7 @@ export class Recorder {
   #seen: FileChange[] = [];
   /** The hashes of the contents that the run left with a secret in them. */
   readonly #withheld = new Set<string>();
+  #hasSecretNames = false;
 
   constructor(options: RecorderOptions) {
     this.#options = options;
@@ -138,9 +140,11 @@ export class Recorder {
         const isOvertaken = now.has(change.path) && !isSameState(now.get(change.path), change.after);
         return isOvertaken ? { ...change, conflict: true } : change;
       });
-      const [changes, git] = [await this.#publish(merged, secrets), mergeGitChanges(this.#own.git)];
+      const own = { changes: merged, git: mergeGitChanges(this.#own.git) };
+      const { changes, git } = await this.#publish(own, secrets);
       this.#own = { changes: [], git: [] };
-      const left_out = [...new Set([...this.#leftOut, ...leftOutOf(this.#tree ?? new Map())])].sort();
+      const leftOut = new Set([...this.#leftOut, ...leftOutOf(this.#tree ?? new Map())]);
+      const left_out = [...leftOut].map(hiding(secrets)).sort();
       if (changes.length + git.length + left_out.length === 0) return undefined;
       const { folder } = this.#options;
       return { folder, changes, ...(git.length > 0 && { git }), ...(left_out.length > 0 && { left_out }) };
@@ -151,23 +155,27 @@ export class Recorder {
   discard(): void {
     if (this.#tree) markUnread(this.#tree, this.#withheld);
     if (this.#tree) writeWhole(this.#snapshots.index, packTree(this.#tree));
+    // The index only spares a scan. It mustn't name a secret, nor rely on contents that are about to be dropped.
+    if (this.#hasSecretNames || (!this.#tree && this.#withheld.size > 0))
+      fs.rmSync(this.#snapshots.index, { force: true });
     this.work.remove();
     if (this.#tree) this.#snapshots.dropReplaced(this.#seen, this.#tree);
     this.#snapshots.drop(this.#withheld);
   }
 
   /** The changes of a process that was killed, or is still at work, which aren't in the journal. */
-  async unjournalled(lastEventAt: number): Promise<Recorded> {
+  async unjournalled(lastEventAt: number, secrets: string[]): Promise<Recorded> {
+    return this.#publish(await this.#leftBehind(lastEventAt), secrets);
+  }
+
+  #leftBehind(lastEventAt: number): Promise<Recorded> {
     setAsideLeftBy(this.work);
-    const { changes, git } = await recover(this.work, this.#options.folder, lastEventAt, (tree) =>
-      this.#scan(tree),
-    );
-    return { changes: await this.#publish(changes), git };
+    return recover(this.work, this.#options.folder, lastEventAt, (tree) => this.#scan(tree));
   }
 
   async #recover(lastEventAt: number): Promise<void> {
     if (!this.#isRecovered && fs.existsSync(this.work.folder)) {
-      this.#own = await this.unjournalled(lastEventAt);
+      this.#own = await this.#leftBehind(lastEventAt);
       this.work.restartWith({ recovered: this.#own.changes, git: this.#own.git });
     }
     this.#isRecovered = true;
@@ -215,7 +223,7 @@ export class Recorder {
   }
 
   /** Puts each change's contents in the file store. One whose earlier content is lost or damaged can't be undone. */
-  async #publish(changes: FileChange[], secrets: string[] = []): Promise<FileChange[]> {
+  async #publish({ changes, git }: Recorded, secrets: string[]): Promise<Recorded> {
     const { files } = this.#options;
     const publish = async (change: FileChange): Promise<FileChange> => {
       const published = { ...change };
@@ -241,6 +249,10 @@ export class Recorder {
       return published;
     };
     const limit = inTurn(FILES_AT_ONCE);
-    return Promise.all(changes.map((change) => limit.run(() => publish(change))));
+    const stored = await Promise.all(changes.map((change) => limit.run(() => publish(change))));
+    const hide = hiding(secrets);
+    const hidden = { changes: renamed(stored, hide), git: renamedInGit(git, hide) };
+    this.#hasSecretNames ||= secrets.length > 0 && hasLabel(hidden);
+    return hidden;
   }
 }
