@@ -222,6 +222,14 @@ describe.skipIf(lacks("python3", "apt install python3"))("the csv-cleanup exampl
       "Op\xb3ata za pr\xb9d w \xa3odzi i \xafywno\x9c\xe6 ksi\xeagowa u\xbfyta",
       "Opłata za prąd w Łodzi i Żywność księgowa użyta",
     ],
+    [
+      "\x83R\x83\x93\x83r\x83j\x82\xc5\x82\xcc\x82\xa8\x8ex\x95\xa5\x82\xa2 \x8b\x8b\x97^\x90U\x8d\x9e \x93\x8c\x8b\x9e \x8ec\x8d\x82\x8f\xc6\x89\xef \x83N\x83\x8c\x83W\x83b\x83g\x83J\x81[\x83h",
+      "コンビニでのお支払い 給与振込 東京 残高照会 クレジットカード",
+    ],
+    [
+      "\xc6\xed\xc0\xc7\xc1\xa1 \xb0\xc5\xb7\xa1\xb3\xbb\xbf\xeb \xb1\xde\xbf\xa9 \xc0\xd4\xb1\xdd \xbc\xad\xbf\xef \xb1\xe8\xc3\xb6\xbc\xf6",
+      "편의점 거래내용 급여 입금 서울 김철수",
+    ],
   ])("finds the encoding of %j among plain cells", async (bytes, text) => {
     const content = `Date,Description,Payee\n${"2027-01-04,Direct debit,Tesco\n".repeat(9)}2027-01-05,Transfer,${bytes}\n`;
     const { data } = await profile(Buffer.from(content, "latin1"));

@@ -14,7 +14,7 @@ input_schema:
     file: { type: string, format: path, description: "The CSV, TSV or .xlsx file" }
     sheet: { type: string, description: A workbook's sheet. The first if left out }
     encoding:
-      enum: [utf-8, utf-16, gb18030, big5, cp1252, cp1250, cp1251]
+      enum: [utf-8, utf-16, gb18030, big5, cp1252, cp1250, cp1251, cp932, cp949]
       description: Found from the file if left out
     delimiter: { enum: [",", ";", "\t", "|"], description: Found from the file if left out }
     header_line: { type: integer, minimum: 0, description: "The line with the column names, or 0 for none" }

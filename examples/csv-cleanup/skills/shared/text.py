@@ -9,8 +9,8 @@ from pathlib import Path
 
 SAMPLE_BYTES = 200_000
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252"]
-LOOKALIKES = ["cp1250", "cp1251"]
-"""chardet takes a few Western accents or signs for these, so they need several different letters within words."""
+LOOKALIKES = {"cp1250": 4, "cp1251": 4, "cp932": 8, "cp949": 8}
+"""chardet takes a little Western or Chinese text for these, so each needs this many different bytes within words."""
 
 
 def find_encoding(path: Path) -> str:
@@ -28,7 +28,7 @@ def find_encoding(path: Path) -> str:
                 cells = dict.fromkeys(re.split(rb'[\r\n,;\t"]', sample))
                 telling = sample if 0 in sample else b"".join(c + b" " for c in cells if not c.isascii())
                 letters = set(re.findall(rb"(?<=[A-Za-z\x80-\xff])[\x80-\xff](?=[a-z\x80-\xff])", telling))
-                choices = ENCODINGS + LOOKALIKES if len(letters) >= 4 else ENCODINGS
+                choices = ENCODINGS + [name for name, least in LOOKALIKES.items() if len(letters) >= least]
                 return detect(telling, include_encodings=choices)["encoding"] or "utf-8"
     return "utf-8"
 
