@@ -9,6 +9,9 @@ const REFERRAL =
 /** Such a sentence tells of the user's situation, in which something may well not work. */
 const SAYS_WHEN =
   /^\W*(?:also |always )?(?:use|trigger|invoke|apply|reach)\b|\beven (?:if|when)\b|^(?:适用|触发|用于|即使)|时(?:使用|触发)/i;
+/** Spares the user something, and rules out no task. */
+const NOT_NEEDED =
+  /\bno need\b|(?:\bnot|n['’]t|\bnever) (?:need|require)|\b(?:needs?|requires?) no\b|\bno\b(?=[^,]* (?:needed|required)\b)|不[需必]/gi;
 const OF_THE_SKILL = /\bthis (?:skill|tool)\b|(?:本|此|该|这个) ?(?:技能|工具|skill)/i;
 const SENTENCE_END = /(?<=[.!?])\s+|[;\n。；！？]/;
 const LAST_CLAUSE = /[,:(—，：（][^,:(—，：（]*$/;
@@ -31,9 +34,8 @@ export function splitDenials(description: string, body: string): { affirmed: str
     ...sentencesOf(body).filter((one) => OF_THE_SKILL.test(one)),
   ];
   const parts = sentences.map((sentence, at) => {
-    const marker = Math.min(
-      ...[NEGATION, REFERRAL].map((one) => one.exec(sentence)?.index ?? sentence.length),
-    );
+    const read = sentence.replace(NOT_NEEDED, (found) => " ".repeat(found.length));
+    const marker = Math.min(...[NEGATION, REFERRAL].map((one) => one.exec(read)?.index ?? sentence.length));
     if (marker === sentence.length) return [sentence, ""];
     const clause = sentence.slice(0, marker).search(LAST_CLAUSE);
     const from = SAYS_WHEN.test(sentence) ? marker : at > 0 ? 0 : clause < 0 ? marker : clause;

@@ -107,7 +107,13 @@ function resembles(
   overlap: number,
 ): boolean {
   const asked = new Set(query.words.map(({ word }) => word.term));
-  const words = parseQuery(index.text, unwanted).words.filter(({ word }) => !word.common);
+  const all = parseQuery(index.text, unwanted).words;
+  const words = all.filter(({ word }) => !word.common);
+  // A Chinese word may differ from its opposite only by a common character, as "unlist" does from "list".
+  if (all.length === 2 && words.length === 1 && all.every(({ word }) => word.unspaced))
+    return query.words.some((_, at) =>
+      all.every(({ word }, next) => query.words[at + next]?.word.term === word.term),
+    );
   const foreign = words.filter((word) => matchOf(index.text, word, document) < 0.25);
   const holds = (some: QueryWord[], share: number): boolean =>
     weightOf(some.filter(({ word }) => asked.has(word.term))) >= share * weightOf(some);

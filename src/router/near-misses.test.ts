@@ -134,3 +134,46 @@ test.each<[JsonObject, string, string]>([
   expect((await createRouter().route(snapshot, wanted)).confident).toEqual(["tool"]);
   expect((await createRouter().route(snapshot, unwanted)).confident).toEqual([]);
 });
+
+const withKeywords = (description: string, triggers: string[], request: string) => {
+  const input_schema = { type: "object", properties: { text: { type: "string" } } };
+  const snapshot = snapshotOf([{ name: "tool", description, triggers, input_schema }, ...OTHERS]);
+  return createRouter().route(snapshot, request);
+};
+
+test.each([
+  ["Books a hotel room.", "hotel", "Our host cancelled on us, so we need a hotel"],
+  ["Starts the robot vacuum.", "vacuum", "I stopped it for a call. Run the vacuum now"],
+  ["缴纳电费。水费不在本技能范围内。", "电费", "水费昨天交过了，帮我交电费"],
+  ["Resets a password. The old email is not required.", "password", "old email password reset"],
+  ["提交请假申请。一天以内的病假不需要证明。", "请假", "明天一天的请假"],
+  ["登记家电报修。新机安装不在范围内。", "报修", "洗衣机报修"],
+  ["把商品上架到店铺。下架请用 shop-delist。", "上架", "上架一下这款保温杯"],
+])(
+  "a story, a thing that isn't needed or a shared character is no near miss: %s",
+  async (text, keyword, request) =>
+    expect((await withKeywords(text, [keyword], request)).confident).toEqual(["tool"]),
+);
+
+test.each([
+  ["Files a request for time off with a manager.", "PTO", "cancel my PTO"],
+  ["Sets a one-off alarm.", "alarm", "I'm awake already, turn off my alarm"],
+  ["呼叫网约车。", "叫车", "取消叫车"],
+  ["把文件压缩成 zip。", "zip", "解压这个 zip"],
+  ["把商品上架到店铺。下架请用 shop-delist。", "商品", "下架这个商品"],
+])("a keyword doesn't run a skill for a request to undo its work: %s", async (text, keyword, request) =>
+  expect((await withKeywords(text, [keyword], request)).confident).toEqual([]),
+);
+
+test("a skill that manages things may cancel them", async () =>
+  expect((await withKeywords("Manages orders.", ["order"], "cancel my order")).confident).toEqual(["tool"]));
+
+test("what may be a value or a denied task is left to a model", async () => {
+  const decide = async (request: string) =>
+    (await withKeywords("Resets a password. Does not reset two-factor devices.", ["reset"], request))
+      .decision;
+  expect([await decide("reset my password"), await decide("reset my two-factor device")]).toEqual([
+    "pick",
+    "shortlist",
+  ]);
+});

@@ -5,7 +5,7 @@ import { splitExclusions } from "../../language/exclusions.ts";
 import type { Skill } from "../../skill/manifest.ts";
 import { fieldsOf } from "../index/skill-index.ts";
 import type { QueryWord } from "../index/text-index.ts";
-import { lengthOf, wordsOf } from "../index/words.ts";
+import { joinTerms, lengthOf, type Word, wordsOf } from "../index/words.ts";
 import type { LexicalMatch } from "../lexical-match.ts";
 
 /** Up to this many words, a request has no story around its task, so each word says what is wanted. */
@@ -21,19 +21,32 @@ export interface Claims {
   known: Set<number>;
   /** The terms of its name, triggers, examples and schemas. */
   declared: Set<number>;
-  /** The terms that it has only where it says no. The rest of its body can't take that back. */
+  /** The units that it has only where it says no. The rest of its body can't take that back. */
   denied: Set<number>;
 }
 
 export const termsOf = (text: string): Set<number> =>
   new Set(wordsOf(text).flatMap(({ term, common }) => (common ? [] : term)));
 
+/** What each word means something as: itself, or for a Chinese character, its pairs with its neighbours. */
+export function unitsOf(words: Word[]): number[][] {
+  const pair = (first?: Word, second?: Word) =>
+    first?.unspaced && second?.unspaced && !first.common && !second.common
+      ? [joinTerms(first.term, second.term)]
+      : [];
+  return words.map((word, at) => {
+    if (word.unspaced) return [...pair(words[at - 1], word), ...pair(word, words[at + 1])];
+    return word.common ? [] : [word.term];
+  });
+}
+
 export const claimsOf = memo((skill: Skill): Claims => {
   const { affirmed, denied } = splitDenials(splitExclusions(skill.description).wanted, skill.body);
   const fields = fieldsOf(skill).flatMap(({ name, text }) =>
     name === "description" || name === "body" ? [] : text,
   );
-  const claimed = termsOf([...affirmed, ...fields].join("\n"));
+  const unitsIn = (text: string) => unitsOf(wordsOf(text)).flat();
+  const claimed = new Set([...affirmed, ...fields].flatMap(unitsIn));
   const everything = [...affirmed, ...fields, skill.body].join("\n");
   return {
     sentences: affirmed,
@@ -41,7 +54,7 @@ export const claimsOf = memo((skill: Skill): Claims => {
     everything,
     known: termsOf(everything),
     declared: termsOf(fields.join("\n")),
-    denied: new Set([...termsOf(denied)].filter((term) => !claimed.has(term))),
+    denied: new Set(unitsIn(denied).filter((unit) => !claimed.has(unit))),
   };
 });
 

@@ -1,3 +1,4 @@
+import { isStory } from "../../language/background.ts";
 import type { Snapshot } from "../../library/types.ts";
 import type { Skill, SkillCard } from "../../skill/manifest.ts";
 import type { SkillIndex } from "../index/skill-index.ts";
@@ -65,7 +66,7 @@ export class ConfidenceRules {
   /** What the parts of a request that lead to a skill ask for, and it plainly doesn't do. */
   contradiction(document: number, whole: LexicalMatch, clauses: LexicalMatch[]): string | undefined {
     const skill = this.skill(document);
-    const own = clauses.filter(({ best }) => best[0] === document);
+    const own = clauses.filter(({ best, text }) => best[0] === document && !isStory(text));
     return (own.length > 0 ? own : [whole])
       .map((lexical) => contradiction(skill, lexical, document))
       .find(Boolean);

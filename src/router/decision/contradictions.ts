@@ -1,14 +1,15 @@
 // Finds the requests that have a skill's words and ask for what it denies, its opposite, its reverse or another product.
 import { memo } from "../../base/memo.ts";
 import { propertiesOf } from "../../base/schema.ts";
+import { markBackground } from "../../language/background.ts";
 import { hasNegation } from "../../language/denials.ts";
 import { goesBothWays, sidesOf } from "../../language/direction.ts";
 import { asksForOpposite, reverseOf } from "../../language/opposites.ts";
 import type { Skill } from "../../skill/manifest.ts";
 import type { QueryWord } from "../index/text-index.ts";
-import { lengthOf } from "../index/words.ts";
+import { lengthOf, wordsOf } from "../index/words.ts";
 import { type LexicalMatch, phrasesOf, weightOf } from "../lexical-match.ts";
-import { claimsOf, isShort, subjectOf, termsOf } from "./claims.ts";
+import { claimsOf, isShort, subjectOf, termsOf, unitsOf } from "./claims.ts";
 import { isTriggered } from "./triggered.ts";
 
 /** The share of a request's subject from which a denial matters. Below it, the words are used in passing. */
@@ -16,30 +17,45 @@ const DENIED_SHARE = 0.15;
 
 const takesValues = (skill: Skill): boolean => Object.keys(propertiesOf(skill.input_schema)).length > 0;
 
+/** What a pattern matches is its author's business. */
+function outsidePattern(lexical: LexicalMatch, document: number, words = lexical.query.words): QueryWord[] {
+  const inPattern = termsOf(lexical.patterns.get(document)?.text ?? "");
+  return words.filter(({ word }) => !inPattern.has(word.term));
+}
+
 /**
- * The words that name the task. A pattern's match is its author's business, and what follows a keyword may be a value
- * with an action and an object of its own, as in "remind me to cancel my subscription".
+ * The words that surely name the task. A story before it doesn't, and what follows a keyword may be a value with an
+ * action and an object of its own, as in "remind me to cancel my subscription".
  */
 function taskOf(skill: Skill, lexical: LexicalMatch, document: number): QueryWord[] {
-  const inPattern = termsOf(lexical.patterns.get(document)?.text ?? "");
+  const inStory = markBackground(lexical.text).flatMap(({ phrase, isBackground }) =>
+    wordsOf(phrase).map(() => isBackground),
+  );
   const { words } = lexical.query;
-  const keywordEnd = Math.min(...phrasesOf(lexical, document).map(({ to }) => to));
+  const keywordEnd = Math.min(
+    ...phrasesOf(lexical, document).flatMap(({ from, to }) => (inStory[from] ? [] : to)),
+  );
   const after = words.slice(keywordEnd).flatMap(({ word }) => (word.common ? [] : word));
   const task = takesValues(skill) && lengthOf(after) >= 2 ? words.slice(0, keywordEnd) : words;
-  return task.filter(({ word }) => !inPattern.has(word.term));
+  return outsidePattern(
+    lexical,
+    document,
+    task.filter((_, at) => !inStory[at]),
+  );
 }
 
 /** A request that says no itself, such as "my data doesn't fit", may be just what the skill's sentence describes. */
-function isDenied(skill: Skill, lexical: LexicalMatch, document: number): boolean {
+function isDenied(skill: Skill, lexical: LexicalMatch, words: QueryWord[]): boolean {
   if (hasNegation(lexical.text)) return false;
   const { denied } = claimsOf(skill);
-  const found = taskOf(skill, lexical, document).filter(({ word }) => !word.common && denied.has(word.term));
+  const units = unitsOf(words.map(({ word }) => word));
+  const found = words.filter((_, at) => units[at]?.some((unit) => denied.has(unit)));
   return weightOf(found) > DENIED_SHARE * weightOf(subjectOf(lexical));
 }
 
-function isOpposite(skill: Skill, lexical: LexicalMatch, document: number): boolean {
+function isOpposite(skill: Skill, words: QueryWord[]): boolean {
   const { purpose, everything, known } = claimsOf(skill);
-  const task = taskOf(skill, lexical, document).map(({ word }) => word);
+  const task = words.map(({ word }) => word);
   const verb = task.find(({ common }) => !common);
   const isUndoing =
     verb &&
@@ -76,8 +92,11 @@ function isReversed(skill: Skill, { text }: LexicalMatch): boolean {
   );
 }
 
-export const isTurnedRound = (skill: Skill, lexical: LexicalMatch, document: number): boolean =>
-  isOpposite(skill, lexical, document) || isReversed(skill, lexical);
+/** Whether any of the request contradicts the skill, even where that may be only a story or a value. */
+export function mayContradict(skill: Skill, lexical: LexicalMatch, document: number): boolean {
+  const words = outsidePattern(lexical, document);
+  return isDenied(skill, lexical, words) || isOpposite(skill, words) || isReversed(skill, lexical);
+}
 
 /** A product or a format: a capitalised word inside an English sentence, or any Latin one in a Chinese sentence. */
 const PROPER_NAME =
@@ -97,9 +116,10 @@ export function namesAnother(skill: Skill, { text }: LexicalMatch): boolean {
 
 /** What the request asks for that the skill plainly doesn't do, if anything. */
 export function contradiction(skill: Skill, lexical: LexicalMatch, document: number): string | undefined {
-  if (isDenied(skill, lexical, document)) return "something that it rules out";
+  const task = taskOf(skill, lexical, document);
+  if (isDenied(skill, lexical, task)) return "something that it rules out";
   // A long text tells a story, in which an opposite action or another direction may well have a part.
-  if (isShort(lexical) && isOpposite(skill, lexical, document)) return "the opposite action";
+  if (isShort(lexical) && isOpposite(skill, task)) return "the opposite action";
   if (isShort(lexical) && isReversed(skill, lexical)) return "the other direction";
   // A skill with no parameter has no way to take the other name as a value.
   const isOpenToNames = takesValues(skill) || isTriggered(lexical, document);

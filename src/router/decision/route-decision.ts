@@ -4,7 +4,7 @@ import type { LexicalMatch, Scope } from "../lexical-match.ts";
 import { mayAskForMore } from "../request.ts";
 import { TIE } from "../semantic/similarity.ts";
 import type { ConfidenceRules } from "./confident.ts";
-import { isTurnedRound, namesAnother } from "./contradictions.ts";
+import { mayContradict, namesAnother } from "./contradictions.ts";
 import { differsFromDescription } from "./differences.ts";
 import { FEW_SKILLS, isNearMiss } from "./near-miss.ts";
 import { chanceFrom, type Signals, signalsFor, type View } from "./signals.ts";
@@ -99,7 +99,9 @@ export function verdictOn(context: DecisionContext, whole: View, clauses: View[]
   const chance = chanceFrom(signals, WEIGHTS[evidence].right);
   const kind = evidence === "words" ? "words" : kindOf(context, document, signals);
   const isLikely = chance >= PICK_FROM[kind];
-  const isSettled = isTriggered(whole.lexical, document) || !needsReader(context, whole.lexical, document);
+  const isSettled =
+    !mayContradict(rules.skill(document), whole.lexical, document) &&
+    (isTriggered(whole.lexical, document) || !needsReader(context, whole.lexical, document));
   if (proven.length === 0) {
     const leavesSome =
       kind !== "guide" &&
@@ -135,7 +137,7 @@ function needsReader({ scope, rules }: DecisionContext, lexical: LexicalMatch, d
   const leavesValuesOpen = (scope.index.required[document] as number) > Math.min(1, lexical.values.size);
   if (leavesValuesOpen || mayAskForMore(lexical.text)) return true;
   const skill = rules.skill(document);
-  if (isTurnedRound(skill, lexical, document) || namesAnother(skill, lexical)) return true;
+  if (namesAnother(skill, lexical)) return true;
   // A guide's agent reads the request itself, which is enough for a stray word where the guide has had rivals to beat.
   if (rules.isGuide(document) && scope.size > FEW_SKILLS) return false;
   // Examples show how else a skill is asked for.
