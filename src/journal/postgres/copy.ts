@@ -6,6 +6,7 @@ import type { RunEvent, StoredEvent } from "../events.ts";
 import { openFileStore } from "../files.ts";
 import { Database } from "../sqlite/database.ts";
 import { readEvents } from "../sqlite/queries.ts";
+import { LOCK_ROWS } from "../sqlite/store.ts";
 import type { CopyReport, RunSummary } from "../store.ts";
 import { codeOf } from "../store-errors.ts";
 import type { PostgresStore } from "./store.ts";
@@ -93,7 +94,8 @@ export async function copyEmbeddedStore(home: string, target: PostgresStore): Pr
       else if (result) report.runs[result]++;
     }
     for await (const entry of rowsOf<EntryRow>(source, "space, key, expires_at, value", "entries"))
-      report.values[(await copyValue(target.database, entry)) ? "copied" : "kept"]++;
+      if (entry[0] !== LOCK_ROWS)
+        report.values[(await copyValue(target.database, entry)) ? "copied" : "kept"]++;
     // A process that is still using the store may have added some.
     await copyFiles();
     return report;

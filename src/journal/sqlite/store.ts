@@ -13,6 +13,7 @@ import { valuesOn } from "./values.ts";
 
 /** A lock's row names its last holder, and means nothing once that has let go. */
 const LOCK_ROW_SECONDS = 3600;
+export const LOCK_ROWS = "locks";
 
 async function tryLock(values: ValueStore, locks: Locks, name: string) {
   let token: string | undefined;
@@ -27,7 +28,7 @@ async function tryLock(values: ValueStore, locks: Locks, name: string) {
     token ??= locks.take();
     return token;
   };
-  await values.update("locks", sha256(name), take, LOCK_ROW_SECONDS).catch(async (error) => {
+  await values.update(LOCK_ROWS, sha256(name), take, LOCK_ROW_SECONDS).catch(async (error) => {
     await unlock();
     throw error;
   });
