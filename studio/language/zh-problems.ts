@@ -115,6 +115,10 @@ export const PROBLEMS: [english: string, chinese: string][] = [
   ["The file is not UTF-8 text.", "文件不是 UTF-8 文本。"],
   ["Save it as UTF-8.", "请以 UTF-8 编码保存。"],
   ["Its aliases expand past the limit of 8 MB.", "它的别名展开后超过了 8 MB 的上限。"],
+  [
+    "JSON has no number {}. Write a finite one, or put it in quotes if it is text",
+    "JSON 中没有 {0} 这个数。请写一个有限的数；如果它是文本，请加上引号",
+  ],
   ["It holds no fields.", "它不含任何字段。"],
   ["It has over {} fields.", "它的字段超过 {0} 个。"],
   ["Move data to a file of its own.", "请把数据移到单独的文件中。"],

@@ -154,6 +154,7 @@ const SENTENCES: [english: string, chinese: string][] = [
   ["{} of {} takes {*} as {} gives.", "{1} 的 {0} 需要{2}（来自 {3}）。"],
   ["{} takes {*}, not {*}", "{0} 需要{1}，而不是{2}"],
   ["{} is required", "{0} 必填"],
+  ["{} couldn't be read", "无法读出 {0}"],
   ["{} is not a known field", "{0} 不是已知的字段"],
   ["{} must be one of {}", "{0} 应为 {1} 之一"],
   ["{} must be <{}", "{0} 应 <{1}"],
