@@ -2,6 +2,7 @@
 // request another task, so this finds those that say anything that a skill's description doesn't.
 import { withoutPleasantries } from "../../language/common-words.ts";
 import { NEAR_TIME } from "../../language/dates.ts";
+import { languageOf } from "../../language/detect.ts";
 import { FRAMING } from "../../language/qualifiers.ts";
 import type { Skill } from "../../skill/manifest.ts";
 import type { LexicalMatch } from "../lexical-match.ts";
@@ -11,6 +12,9 @@ export function differsFromDescription(skill: Skill, lexical: LexicalMatch): boo
   if (!isShort(lexical)) return false;
   const { sentences, declared, known } = claimsOf(skill);
   const asked = [...termsOf(withoutPleasantries(lexical.text).replace(NEAR_TIME, " ").replace(FRAMING, " "))];
+  // A skill lacks every word of another language, so that shows no difference.
+  if (languageOf(lexical.text) !== languageOf(skill.description) && !asked.some((term) => known.has(term)))
+    return false;
   if (asked.some((term) => !known.has(term) && !lexical.values.has(term))) return true;
   // "Deletes local branches. Remote ones are left alone." has every word of "delete remote branches".
   const bySentence = sentences.map(termsOf);
