@@ -284,6 +284,26 @@ describe.skipIf(lacks("python3", "apt install python3"))("the csv-cleanup exampl
       [4],
     ],
     [
+      "a dated opening balance",
+      "Date,Text,Debit\n01-Jan-27,OPENING BALANCE,900\n14-Jan-27,New Balance,10\n15-Jan-27,Rice,30\n",
+      [2],
+    ],
+    [
+      "an opening balance after an empty column",
+      "Date,Type,Sum,Text\n2027-01-01,,900,Previous balance\n2027-01-04,POS,10,Tea\n2027-01-05,POS,30,Rice\n",
+      [2],
+    ],
+    [
+      "balances that are carried over a page",
+      "Date,Text,Sum\n2027-01-04,Tea,10\nBalance carried forward,,910\n2027-01-05,Balance b/f,910\n2027-01-05,Rice,30\n",
+      [3, 4],
+    ],
+    [
+      "a ledger's balances",
+      "日期,摘要,金额\n2027-01-01,期初余额,900\n2027-01-04,工资,10\n2027-01-04,过次页,910\n2027-01-04,承前页,910\n2027-02-04,工资,30\n",
+      [2, 4, 5],
+    ],
+    [
       "a turnover in Swedish crowns",
       "Datum;Text;Soll\n14.01.27;Tee;10,00 kr\n15.01.27;Reis;30,00 kr\n;Umsatztotal;40,00 kr\n;Schlusssaldo;7,00 kr\n",
       [4, 5],

@@ -7,23 +7,25 @@ import re
 from .layout import Row, usual_kind
 from .values import CURRENCY, SPACES, kind_of, read_amount, read_date
 
-_CLOSING = "(closing|ending) balance|(schluss|end)saldo|期末余额"
+_BALANCE = (
+    "(opening|beginning|starting|previous|closing|ending) balance|balance [bc]/f"
+    "|(balance )?(brought|carried) forward|balance forward|(anfangs|schluss|end)saldo"
+    "|(期初|期末|年初|上期)余额|上[期年]结转|承前页|过次页"
+)
 _TOTAL = re.compile(
     r"((grand|sub|page|net)[ -]?)?(totals?|sum|\w*(summe|total)|gesamt(ergebnis)?)"
-    rf"( (amount|debits?|credits?|{CURRENCY}))?|{_CLOSING}|available balance|kontostand|\w*saldo"
+    rf"( (amount|debits?|credits?|{CURRENCY}))?|{_BALANCE}|available balance|kontostand|\w*saldo"
     r"|(sub)?total (for|of) .+|.+ subtotal|.{0,10}(合\s*计|总\s*计|小\s*计|累\s*计|合計|總計)(金额|笔数)?|汇总|总额"
     r"|平均[分值数]|最[高低]分|最[大小]值|中位数|标准差",
     re.IGNORECASE,
 )
 MENTIONS_TOTAL = (
     rf"(?i)\b((sub)?totals?|zwischensumme|ergebnis)\b|[合总小累][{SPACES}]*计|汇总|^共[{SPACES}]*\d+"
+    f"|^({_BALANCE})$"
 )
 _MENTIONS_TOTAL = re.compile(MENTIONS_TOTAL)
-_NEVER_A_NAME = re.compile(
-    rf"(sub|grand )total|zwischensumme|{_CLOSING}|.{{0,10}}[合总小累]\s*计", re.IGNORECASE
-)
-NEVER_A_NAME_ENDINGS = ("otal", "OTAL", "umme", "计")
-"""Far quicker to look for in every row than the pattern."""
+NEVER_A_NAME = rf"(?i)(sub|grand )total|zwischensumme|{_BALANCE}|.{{0,10}}[合总小累][{SPACES}]*计"
+_NEVER_A_NAME = re.compile(NEVER_A_NAME)
 GROUP_TOTAL = r"(?i)^(.+?)(?: total| ergebnis| ?汇总)$"
 """How a spreadsheet labels a subtotal. "East Total" is one where East is in the table, and "Colgate Total" is none."""
 _PAGE_NUMBER = re.compile(r"(?i)(page|seite) \d+( (of|von|/) \d+)?|([第共]\s*\d+\s*页[\s,，/]*)+")
@@ -130,5 +132,11 @@ def _without_digits(cells: list[str]) -> str:
 
 def _label(cells: list[str]) -> str:
     """The first filled cell. A ledger dates its totals, but a dated "Total" is a petrol station."""
-    first, second, *_ = *filter(None, cells), ""
-    return second if _NEVER_A_NAME.fullmatch(second) and kind_of(first) != "text" else first
+    first, second, *rest = *filter(None, cells), ""
+    if kind_of(first) == "text":
+        return first
+    if _NEVER_A_NAME.fullmatch(second):
+        return second
+    # A statement may print the amount before the words.
+    words = next((cell for cell in [second, *rest] if kind_of(cell) == "text"), "")
+    return words if re.fullmatch(_BALANCE, words, re.IGNORECASE) else first

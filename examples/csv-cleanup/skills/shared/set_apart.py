@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from .database import Database, any_of, cell_names, literal
 from .layout import Row
-from .margins import GROUP_TOTAL, MENTIONS_TOTAL, NEVER_A_NAME_ENDINGS, Margins
+from .margins import GROUP_TOTAL, MENTIONS_TOTAL, NEVER_A_NAME, Margins
 from .sums import sums_the_rest
 
 MAX_FOOTER = 20
@@ -23,9 +23,9 @@ def set_apart(database: Database, margins: Margins, header: list[str], first_lin
     is_header = f"(rowid = 0 AND {any(header)}) OR ({len(cells) > 1} AND {repeats})"
     label = "CASE {} END".format(" ".join(f"WHEN {cell} <> '' THEN {cell}" for cell in cells))
     texts = [cell for cell, typed in zip(cells, margins.typed) if not typed]
-    after_date = [cell for cell in texts if cell != "c0"][:1]
-    endings = (f"suffix({cell}, {literal(end)})" for cell in after_date for end in NEVER_A_NAME_ENDINGS)
-    mentions_total = any_of([f"regexp_matches({label}, {literal(MENTIONS_TOTAL)})", *endings])
+    after_date = [cell for cell in texts if cell != "c0"][:2]
+    dated = (f"regexp_full_match({cell}, {literal(NEVER_A_NAME)})" for cell in after_date)
+    mentions_total = any_of([f"regexp_matches({label}, {literal(MENTIONS_TOTAL)})", *dated])
     database.run(f"""
         CREATE TABLE unusual AS SELECT * FROM (
             SELECT rowid AS place, line_breaks, {is_gap} AS is_gap, {is_header} AS is_header,
