@@ -158,13 +158,16 @@ export function Fields({ host, path, property: { schema, root }, value }: ValueP
   );
   return (
     <>
-      {declared.map((each) => part(each))}
-      {others.map((name) =>
-        part({ name, schema: objectIn(extra), root, required: false }, () => {
-          host.set([...path, name], undefined);
-          setAdded(others.filter((other) => other !== name));
-        }),
-      )}
+      {/* In one list, a field keeps the focus when a schema that loads later declares it. */}
+      {[
+        ...declared.map((each) => part(each)),
+        ...others.map((name) =>
+          part({ name, schema: objectIn(extra), root, required: false }, () => {
+            host.set([...path, name], undefined);
+            setAdded(others.filter((other) => other !== name));
+          }),
+        ),
+      ]}
       {(extra ?? declared.length === 0) && (
         <div className="row" ref={list}>
           <BareInput

@@ -52,6 +52,21 @@ inChromium("the workflow editor", () => {
     );
   });
 
+  test("a parameter keeps the focus when its skill's schema arrives late", async () => {
+    const { page, step } = await openEditor("restock");
+    let arrive = () => {};
+    const arrival = new Promise<void>((resolve) => {
+      arrive = resolve;
+    });
+    await page.route("**/v1/skills/*", (route) => arrival.then(() => route.continue()));
+    await step("order").click();
+    await field(page, "quantity").fill("6");
+    arrive();
+    await button(page, "Remove quantity").waitFor({ state: "detached" });
+    await page.keyboard.type("0");
+    expect(await field(page, "quantity").inputValue()).toBe("60");
+  });
+
   test("a workflow with every kind of step is drawn from nothing, and runs", async () => {
     const { studio, page, step, state } = await openEditor("New workflow");
     async function useSkill(name: string, sku: string): Promise<void> {
