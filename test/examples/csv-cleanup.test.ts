@@ -294,6 +294,16 @@ describe.skipIf(lacks("python3", "apt install python3"))("the csv-cleanup exampl
       [2],
     ],
     [
+      "a subtotal whose amount stands before its label",
+      "Date,Type,Sum,Text\n2027-01-04,POS,10,Tea\n2027-01-31,,10,Subtotal\n2027-02-04,POS,30,Rice\n",
+      [3],
+    ],
+    [
+      "an opening balance with a type of its own, in a late column",
+      "Date,Type,Sum,Payee,Text\n2027-01-01,BAL,900,,Opening balance\n2027-01-04,POS,10,Shop,Tea\n2027-01-05,POS,30,Shop,Rice\n",
+      [2],
+    ],
+    [
       "balances that are carried over a page",
       "Date,Text,Sum\n2027-01-04,Tea,10\nBalance carried forward,,910\n2027-01-05,Balance b/f,910\n2027-01-05,Rice,30\n",
       [3, 4],

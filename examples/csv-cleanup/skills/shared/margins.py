@@ -132,11 +132,5 @@ def _without_digits(cells: list[str]) -> str:
 
 def _label(cells: list[str]) -> str:
     """The first filled cell. A ledger dates its totals, but a dated "Total" is a petrol station."""
-    first, second, *rest = *filter(None, cells), ""
-    if kind_of(first) == "text":
-        return first
-    if _NEVER_A_NAME.fullmatch(second):
-        return second
-    # A statement may print the amount before the words.
-    words = next((cell for cell in [second, *rest] if kind_of(cell) == "text"), "")
-    return words if re.fullmatch(_BALANCE, words, re.IGNORECASE) else first
+    first, *rest = *filter(None, cells), ""
+    return first if kind_of(first) == "text" else next(filter(_NEVER_A_NAME.fullmatch, rest), first)

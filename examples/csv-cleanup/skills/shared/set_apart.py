@@ -23,8 +23,7 @@ def set_apart(database: Database, margins: Margins, header: list[str], first_lin
     is_header = f"(rowid = 0 AND {any(header)}) OR ({len(cells) > 1} AND {repeats})"
     label = "CASE {} END".format(" ".join(f"WHEN {cell} <> '' THEN {cell}" for cell in cells))
     texts = [cell for cell, typed in zip(cells, margins.typed) if not typed]
-    after_date = [cell for cell in texts if cell != "c0"][:2]
-    dated = (f"regexp_full_match({cell}, {literal(NEVER_A_NAME)})" for cell in after_date)
+    dated = (f"regexp_full_match({cell}, {literal(NEVER_A_NAME)})" for cell in texts if cell != "c0")
     mentions_total = any_of([f"regexp_matches({label}, {literal(MENTIONS_TOTAL)})", *dated])
     database.run(f"""
         CREATE TABLE unusual AS SELECT * FROM (
