@@ -226,6 +226,9 @@ export function ValueField(props: ValueProps) {
   const [asLines] = useState(fitsLines(value));
   const isInLines = isLines(shape) && (asLines || typeof value === "string");
   const [opened, setOpened] = useState(value !== undefined);
+  // A schema that loads late must not swap the field for a list of choices while somebody types in it.
+  const [wasTypedIn, setWasTypedIn] = useState(false);
+  const isChoice = choicesOf(shape).length > 0 && !wasTypedIn;
   const isItem = typeof path.at(-1) === "number";
   const isTyped = !hasParts(shape) || isInLines || (isFiles(shape) && !host.placeholders);
   const clear = !isTyped && !required && value !== undefined ? () => host.set(path, undefined) : undefined;
@@ -236,7 +239,10 @@ export function ValueField(props: ValueProps) {
           className="quiet"
           aria-label={t("Kind of {name}", { name: label })}
           value={index}
-          onChange={({ target }) => choose(Number(target.value))}
+          onChange={({ target }) => {
+            setWasTypedIn(false);
+            choose(Number(target.value));
+          }}
         >
           {numbered(shapes).map(([at, each]) => (
             <option key={at} value={at}>
@@ -266,14 +272,11 @@ export function ValueField(props: ValueProps) {
       value: value === "" ? undefined : value,
       onChange(next) {
         hold();
+        setWasTypedIn(!isChoice);
         host.set(path, next === undefined && isItem ? "" : next, true);
       },
     };
-    return choicesOf(shape).length > 0 ? (
-      <Choice {...leaf} more={host.placeholders?.(path) ?? []} />
-    ) : (
-      host.field(leaf)
-    );
+    return isChoice ? <Choice {...leaf} more={host.placeholders?.(path) ?? []} /> : host.field(leaf);
   }
   const Parts = typeOf(shape) === "array" ? Items : Fields;
   // A schema may hold itself, so a deep group opens only on request.

@@ -16,8 +16,8 @@ import {
   visit,
 } from "./support.ts";
 
-async function openEditor(link: string) {
-  const dir = tempFolder(SHOP);
+async function openEditor(link: string, files = SHOP) {
+  const dir = tempFolder(files);
   const studio = await serve(dir);
   const page = await studio.open();
   await openWorkflow(page, link);
@@ -52,19 +52,23 @@ inChromium("the workflow editor", () => {
     );
   });
 
-  test("a parameter keeps the focus when its skill's schema arrives late", async () => {
-    const { page, step } = await openEditor("restock");
+  test.each([
+    ["quantity", "place_order", "60"],
+    ["carrier", "make_label", "courier"],
+  ])("the parameter %s keeps the focus when its skill's schema arrives late", async (name, skill, text) => {
+    const workflow = RESTOCK.replace("place_order", skill).replace("quantity", name);
+    const { page, step } = await openEditor("restock", { ...SHOP, "workflows/restock.yaml": workflow });
     let arrive = () => {};
     const arrival = new Promise<void>((resolve) => {
       arrive = resolve;
     });
     await page.route("**/v1/skills/*", (route) => arrival.then(() => route.continue()));
     await step("order").click();
-    await field(page, "quantity").fill("6");
+    await field(page, name).fill(text[0]);
     arrive();
-    await button(page, "Remove quantity").waitFor({ state: "detached" });
-    await page.keyboard.type("0");
-    expect(await field(page, "quantity").inputValue()).toBe("60");
+    await button(page, `Remove ${name}`).waitFor({ state: "detached" });
+    await page.keyboard.type(text.slice(1));
+    expect(await field(page, name).inputValue()).toBe(text);
   });
 
   test("a workflow with every kind of step is drawn from nothing, and runs", async () => {
