@@ -27,6 +27,11 @@ function open(script?, planning?) {
       triggers: ["labels"],
       input_schema: takes({ skus: { type: "array", items: { type: "string" } } }),
     }),
+    lease: counted({
+      name: "lease",
+      description: "Reads a lease and lists its terms.",
+      triggers: ["lease"],
+    }),
     weather: counted({
       name: "weather",
       description: "Gives the weather. 查询城市的天气。",
@@ -78,6 +83,8 @@ describe("with no model", () => {
   ])("%s", async (request, parts) => expectNotDone(await open().winch.ask(request), parts));
 
   test.each([
+    ["renew my lease", "renew"],
+    ["read my lease in French", "French"],
     ["weather in Oslo tomorrow", "tomorrow"],
     ["weather in Portland, Oregon", "Oregon"],
     ["weather in Oslo followed by Lima", "followed, Lima"],

@@ -1,7 +1,6 @@
 // What a plan leaves of its request, when the plan is made. shortfall.ts judges again by the steps as they ran.
 
 import { withoutKeys } from "../../base/key-formats.ts";
-import { propertiesOf } from "../../base/schema.ts";
 import { FOR_THE_ANSWER, isStatement, sentencesIn } from "../../language/clauses.ts";
 import { withoutPleasantries } from "../../language/common-words.ts";
 import { FRAMING } from "../../language/qualifiers.ts";
@@ -9,7 +8,7 @@ import { skillSteps } from "../../plan/addresses.ts";
 import type { PreparedPlan } from "../../plan/prepare.ts";
 import { lengthOf, wordsOf } from "../../router/index/words.ts";
 import { isSmallTalk, partsOf } from "../../router/request.ts";
-import { isFileParam, readsWords } from "../params/fill-params.ts";
+import { readsWords } from "../params/fill-params.ts";
 import type { Planning } from "../planning.ts";
 import { type Leftover, leftoversIn } from "./leftovers.ts";
 import { isValueFor, unservedClauses } from "./unserved.ts";
@@ -21,11 +20,7 @@ const SHORT_REQUEST = 8;
 /** Those outside the `parts` that are named already. A skill that reads the user's own words may have used any of them. */
 function leftoversOf({ input, log }: Planning, { plan, skills }: PreparedPlan, parts: string[]): Leftover[] {
   const [steps, all] = [[...skillSteps(plan.steps)], [...skills.values()]];
-  const takesValues = all.some(
-    ({ input_schema }) => !Object.values(propertiesOf(input_schema)).every(isFileParam),
-  );
-  if (!takesValues || all.some(readsWords) || log.record.start.skill || steps.some((step) => step.then))
-    return [];
+  if (all.some(readsWords) || log.record.start.skill || steps.some((step) => step.then)) return [];
   const files = input.attachments.map(({ name }) => name);
   return leftoversIn(partsOf(withoutKeys(input.brief)).asked, steps, all).filter(
     ({ text }) => ![...parts, ...files].some((part) => part.includes(text) || text.includes(part)),
