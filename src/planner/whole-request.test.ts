@@ -202,6 +202,15 @@ test("a skill that only reads doesn't serve a request to delete", async () => {
 });
 
 describe("a whole plan", () => {
+  test.each([
+    ["renew my lease", 0],
+    ["read my lease", 1],
+  ])("is asked for when one word may change the task: %s", async (request, calls) => {
+    const { winch, lease } = open({ plan: planOf() });
+    await winch.ask(request);
+    expect(lease.calls).toHaveLength(calls);
+  });
+
   const request = `Check the stock of ${skus(25).join(", ")}`;
 
   test("has room for every item", async () => {

@@ -52,11 +52,9 @@ export async function coverageOf(
   const leftovers = leftoversOf(planning, prepared, clauses);
   const isNamed = ({ kind }: Leftover): boolean => {
     if (kind === "item") return false;
-    if (kind === "addition" || kind === "value" || !planning.services.model) return true;
+    if (kind === "addition" || kind === "value" || planner === "rules") return true;
     // A small model has put most of a wordy request into values, in other words.
-    if (planner === "guided") return lengthOf(wordsOf(planning.input.brief)) <= SHORT_REQUEST;
-    // The model that writes the answer reads the request, so one word is no reason for a planning call.
-    return kind === "condition";
+    return lengthOf(wordsOf(planning.input.brief)) <= SHORT_REQUEST;
   };
   return {
     unserved: [...clauses, ...textsOf(leftovers.filter(({ kind }) => kind === "item"))],

@@ -15,10 +15,10 @@ export interface Leftover {
   text: string;
   /**
    * An `item` is listed beside a value that a step was given. An `addition` is set apart by a conjunction or by
-   * punctuation. Inside a phrase that is served, a `value` is a name, a number or a day, and a `condition` is a
-   * qualifier or a longer phrase. Any other `word` may change the task, but mostly says it in another way.
+   * punctuation. Inside a phrase that is served, a `value` is a name, a number or a day.
+   * Any other `word` may qualify or change the task, or just say it in another way.
    */
-  kind: "item" | "addition" | "value" | "condition" | "word";
+  kind: "item" | "addition" | "value" | "word";
 }
 
 const LONG_PHRASE = 2;
@@ -52,7 +52,7 @@ export function leftoversIn(asked: string, steps: SkillStep[], skills: Skill[]):
     // Chinese marks no name, but one that stands against a value of its own length is most likely its like.
     if ((isBesideValue || list) && HAN.test(words)) {
       const isAlike = [before, after].some((other) => givenAt(other).length === words.length);
-      if (isAlike || isBesideValue) return isAlike ? "value" : "condition";
+      if (isAlike || isBesideValue) return isAlike ? "value" : "word";
     }
     // The skill's examples show how it is asked for, but the values in them are not this request's.
     if (isAmong(words, shown)) return undefined;
@@ -60,7 +60,7 @@ export function leftoversIn(asked: string, steps: SkillStep[], skills: Skill[]):
     const opens = !before || BREAK.test(left) || ADDS.test(left);
     const closes = !after || BREAK.test(right) || ADDS.test(right);
     if (opens && closes && (before || isLong || ADDS.test(right))) return "addition";
-    if (BEFORE_CONDITION.test(left) || OPENS_CONDITION.test(words) || (before && isLong)) return "condition";
+    if (BEFORE_CONDITION.test(left) || OPENS_CONDITION.test(words) || (before && isLong)) return "word";
     return INTERJECTION.test(words) ? undefined : "word";
   }
 
