@@ -19,5 +19,11 @@ export const AMBIGUOUS_DATE =
   /\b(?:days?|weeks?|months?|years?)\b|[\d一两二三几半]\s*[天日][内后]|(?<![\d/.-])\d{1,2}[/.-]\d{1,2}[/.-]\d/i;
 
 /** A time that any request may name, and that changes no skill's task. */
-export const NEAR_TIME =
-  /\b(?:tomorrow|yesterday|tonight|(?:(?:this|next|last) )?(?:morning|afternoon|evening|week(?:end)?|month|year))\b|[明昨前后][天日晚早年]|[本这上下]个?(?:周|星期|月)|[上中下]午|晚上|今[晚年]/gi;
+export const ANY_TIME = new RegExp(
+  [
+    String.raw`\b(?:tomorrow|yesterday|tonight|(?:(?:this|next|last) )?(?:morning|afternoon|evening|week(?:end)?|month|year|(?:mon|tues|wednes|thurs|fri|satur|sun)day)`,
+    String.raw`january|february|march|april|may|june|july|august|september|october|november|december)\b`,
+    String.raw`[明昨前后][天日晚早年]|(?:[本这上下]个?)?(?:周|星期)[一二三四五六日天]|[本这上下]个?(?:周|星期|月)|[上中下]午|晚上|今[晚年]|(?<=\d ?)[年月日号点]`,
+  ].join("|"),
+  "gi",
+);

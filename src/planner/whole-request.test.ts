@@ -83,7 +83,7 @@ describe("with no model", () => {
   ])("%s", async (request, parts) => expectNotDone(await open().winch.ask(request), parts));
 
   test.each([
-    ["renew my lease", "renew"],
+    ["my lease, summarised", "summarised"],
     ["read my lease in French", "French"],
     ["weather in Oslo tomorrow", "tomorrow"],
     ["weather in Portland, Oregon", "Oregon"],
@@ -98,6 +98,13 @@ describe("with no model", () => {
   ])("what no step used is named: %s", async (request, words) =>
     expect((await open().winch.ask(request)).answer).toContain(`No step used: ${words}.`),
   );
+
+  test("a skill doesn't run for another action on its subject", async () => {
+    const { winch, lease } = open();
+    const { status, answer } = await winch.ask("renew my lease");
+    expect([status, lease.calls]).toEqual(["no_skill", []]);
+    expect(answer).toContain("The nearest: lease");
+  });
 
   test.each([
     "Could you please quickly look up the weather in Oslo for me? Thanks!",
@@ -191,7 +198,7 @@ describe("a write that is offered a choice", () => {
 test("a skill that only reads doesn't serve a request to delete", async () => {
   const lease = {
     name: "lease",
-    description: "Reads a lease.",
+    description: "The terms of a lease.",
     triggers: ["lease"],
     effects: "read",
     run: () => ({}),

@@ -165,7 +165,11 @@ test("a negation that describes the user's trouble denies nothing", async () => 
 });
 
 test("a near miss is never a pick", async () => {
-  const skill = { name: "pdf", description: "Merges PDF files.", triggers: ["merge"] };
+  const skill = {
+    name: "pdf",
+    description: "Merges PDF files.",
+    triggers: { intent_patterns: ["merge .* files"] },
+  };
   const request = "merge these scanned PDF files";
   const route = (not_for: string[]) => createRouter().route(snapshotOf([{ ...skill, not_for }]), request);
   expect((await route([])).decision).toBe("pick");

@@ -177,3 +177,70 @@ test("what may be a value or a denied task is left to a model", async () => {
     "shortlist",
   ]);
 });
+
+const amongOthers = (fields: JsonObject, request: string) =>
+  createRouter().route(snapshotOf([{ name: "tool", ...fields }, ...OTHERS]), request);
+
+test.each<[JsonObject, string, string[]]>([
+  [
+    { description: "Runs a background check on a rental applicant.", triggers: ["background check"] },
+    "Run a background check on the rental applicant Lisa Chen",
+    ["Run a background check on the bookkeeper", "The background check on the rental applicant took ages"],
+  ],
+  [
+    { description: "Reruns a failed job in GitHub Actions.", examples: ["Rerun the failed build"] },
+    "Rerun the failed job in GitHub Actions",
+    ["Rerun the failed Jenkins job", "Rerun the failed backup job"],
+  ],
+  [
+    { description: "Provides the invoice for an order.", triggers: ["invoice"] },
+    "the invoice for my two orders of Friday, March 12",
+    ["dispute the invoice for my order"],
+  ],
+  [
+    { description: "查询储蓄账户的余额。", triggers: ["余额"], examples: ["还有多少钱"] },
+    "查询储蓄账户3月5日的余额",
+    ["查询公积金账户的余额", "每到月底看到储蓄账户的余额就想哭"],
+  ],
+])(
+  "a keyword or a few examples pick only what the skill has every word for: %j",
+  async (fields, wanted, others) => {
+    expect((await amongOthers(fields, wanted)).decision).toBe("pick");
+    for (const other of others)
+      expect([other, (await amongOthers(fields, other)).decision]).toEqual([other, "shortlist"]);
+  },
+);
+
+test.each([
+  ["Reads a lease and lists its terms.", "lease", "Could you renew my lease?", "another action"],
+  ["Searches application logs.", "logs", "delete logs older than 90 days", "another action"],
+  ["Files an expense claim for approval.", "expense", "approve Carla's expense claim", "another action"],
+  ["查询火车票的余票。", "火车票", "帮我改签火车票", "another action"],
+  ["Deploys a service.", "deploy", "how does a canary deploy work?", "a question about its topic"],
+  ["为一卡通充值。", "一卡通", "一卡通和饭卡有什么区别", "a question about its topic"],
+])(
+  "a keyword that is only the topic makes nothing confident: %s",
+  async (description, keyword, request, doubt) => {
+    const { confident, candidates } = await withKeywords(description, [keyword], request);
+    expect([confident, candidates[0]?.reasons.at(-1)]).toEqual([[], `near miss: ${doubt}`]);
+  },
+);
+
+test.each([
+  ["Reads a lease, and renews it on request.", "lease", "renew my lease"],
+  ["Reads a lease and lists its terms.", "lease", "go through my lease"],
+  ["Reads a lease and lists its terms.", "lease", "why is the lease so long?"],
+  ["Books a visit to the garage.", "tire", "change my tire"],
+  ["Searches the knowledge base.", "password", "change my password"],
+  ["Starts a return of an order.", "order", "refund my order"],
+  ["Dims the lights.", "brightness", "change the brightness"],
+  ["Looks up the store's rules.", "policy", "refund policy"],
+  ["Books a table.", "table", "Is there a table for two?"],
+  ["Resets a password.", "password", "why is my password refused?"],
+  ["Creates a report of sales.", "sales", "which region leads in sales?"],
+  ["查询请假记录。", "请假", "请假审批到哪了"],
+])(
+  "what may still be the skill's own task stays confident: %s, %s, %s",
+  async (description, keyword, request) =>
+    expect((await withKeywords(description, [keyword], request)).confident).toEqual(["tool"]),
+);

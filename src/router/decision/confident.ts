@@ -5,6 +5,7 @@ import type { SkillIndex } from "../index/skill-index.ts";
 import { type LexicalMatch, matchesOf, phrasesOf, weightOf } from "../lexical-match.ts";
 import { chanceOfAny, type Evidence, evidenceFor, isCertain } from "./certainty.ts";
 import { contradiction } from "./contradictions.ts";
+import { onlySharesTopic } from "./topic-only.ts";
 import { isMentionedOnly, isTriggered, triggerHolds } from "./triggered.ts";
 
 /** A clause this short, such as "and summarise", takes its subject from the rest of the request. */
@@ -67,9 +68,11 @@ export class ConfidenceRules {
   contradiction(document: number, whole: LexicalMatch, clauses: LexicalMatch[]): string | undefined {
     const skill = this.skill(document);
     const own = clauses.filter(({ best, text }) => best[0] === document && !isStory(text));
-    return (own.length > 0 ? own : [whole])
-      .map((lexical) => contradiction(skill, lexical, document))
-      .find(Boolean);
+    return (
+      (own.length > 0 ? own : [whole])
+        .map((lexical) => contradiction(skill, lexical, document))
+        .find(Boolean) ?? onlySharesTopic(skill, whole, document)
+    );
   }
 
   chanceOfAny(lexical: LexicalMatch): number {

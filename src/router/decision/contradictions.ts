@@ -2,6 +2,7 @@
 import { memo } from "../../base/memo.ts";
 import { propertiesOf } from "../../base/schema.ts";
 import { markBackground } from "../../language/background.ts";
+import { ANY_TIME } from "../../language/dates.ts";
 import { hasNegation } from "../../language/denials.ts";
 import { goesBothWays, sidesOf } from "../../language/direction.ts";
 import { asksForOpposite, reverseOf } from "../../language/opposites.ts";
@@ -102,11 +103,10 @@ export function mayContradict(skill: Skill, lexical: LexicalMatch, document: num
 const PROPER_NAME =
   /(?<=\w )[A-Z][\w+#.]*|(?<=\p{sc=Han} ?)[a-zA-Z][\w+#.]*|^[a-zA-Z][\w+#.]*(?= ?\p{sc=Han})/gu;
 
-const namesIn = (text = "") => [...termsOf(text.match(PROPER_NAME)?.join(" ") ?? "")];
+const namesIn = (text = "") => [...termsOf(text.match(PROPER_NAME)?.join(" ").replace(ANY_TIME, " ") ?? "")];
 
 /** A name is a value, as Paris is for the weather, unless it stands in place of the skill's own: Pulsar for Kafka. */
 export function namesAnother(skill: Skill, { text }: LexicalMatch): boolean {
-  if (skill.examples.length > 0) return false;
   const { sentences, known } = claimsOf(skill);
   const asked = termsOf(text);
   return (
@@ -122,6 +122,6 @@ export function contradiction(skill: Skill, lexical: LexicalMatch, document: num
   if (isShort(lexical) && isOpposite(skill, task)) return "the opposite action";
   if (isShort(lexical) && isReversed(skill, lexical)) return "the other direction";
   // A skill with no parameter has no way to take the other name as a value.
-  const isOpenToNames = takesValues(skill) || isTriggered(lexical, document);
+  const isOpenToNames = takesValues(skill) || skill.examples.length > 0 || isTriggered(lexical, document);
   return !isOpenToNames && namesAnother(skill, lexical) ? "another product" : undefined;
 }

@@ -8,7 +8,7 @@ import { mayContradict, namesAnother } from "./contradictions.ts";
 import { differsFromDescription } from "./differences.ts";
 import { FEW_SKILLS, isNearMiss } from "./near-miss.ts";
 import { chanceFrom, type Signals, signalsFor, type View } from "./signals.ts";
-import { isMentionedOnly, isTriggered } from "./triggered.ts";
+import { isAuthorsWording, isMentionedOnly, isTriggered } from "./triggered.ts";
 import { WEIGHTS } from "./weights.ts";
 
 export interface DecisionContext {
@@ -28,6 +28,9 @@ export interface RouteDecision {
 const PICK_FROM = { words: 0.95, exemplified: 0.8, fewSkills: 0.86, guide: 0.9, described: 0.95 };
 /** The chance from which a skill stays confident once the rules over words have proven it. */
 const KEEP_FROM = { words: 0.7, exemplified: 0.8, fewSkills: 0.8, guide: 0.8, described: 0.88 };
+
+/** This many examples show how else a skill is asked for. Two or three only add a few words to its description. */
+const MANY_EXAMPLES = 8;
 
 export const NO_VERDICT: RouteDecision = { confident: [], unmatched: [], isPick: false };
 
@@ -101,7 +104,7 @@ export function verdictOn(context: DecisionContext, whole: View, clauses: View[]
   const isLikely = chance >= PICK_FROM[kind];
   const isSettled =
     !mayContradict(rules.skill(document), whole.lexical, document) &&
-    (isTriggered(whole.lexical, document) || !needsReader(context, whole.lexical, document));
+    (isAuthorsWording(whole.lexical, document) || !needsReader(context, whole.lexical, document));
   if (proven.length === 0) {
     const leavesSome =
       kind !== "guide" &&
@@ -135,11 +138,11 @@ function kindOf(
 function needsReader({ scope, rules }: DecisionContext, lexical: LexicalMatch, document: number): boolean {
   // Words can't part several values, or find one that doesn't stand out as a value.
   const leavesValuesOpen = (scope.index.required[document] as number) > Math.min(1, lexical.values.size);
-  if (leavesValuesOpen || mayAskForMore(lexical.text)) return true;
+  if (!isTriggered(lexical, document) && (leavesValuesOpen || mayAskForMore(lexical.text))) return true;
   const skill = rules.skill(document);
+  if (skill.examples.length >= MANY_EXAMPLES) return false;
   if (namesAnother(skill, lexical)) return true;
   // A guide's agent reads the request itself, which is enough for a stray word where the guide has had rivals to beat.
   if (rules.isGuide(document) && scope.size > FEW_SKILLS) return false;
-  // Examples show how else a skill is asked for.
-  return skill.examples.length === 0 && differsFromDescription(skill, lexical);
+  return differsFromDescription(skill, lexical);
 }
