@@ -7,7 +7,7 @@ import type { Routing } from "../journal/events.ts";
 import type { SkillLookup, SkillStep } from "../plan/types.ts";
 import { closureOf, freshId } from "./arrange.ts";
 import { withChoicesOpen } from "./coverage/alternatives.ts";
-import { coverageOf } from "./coverage/coverage.ts";
+import { coverageOf, wordsBeyond } from "./coverage/coverage.ts";
 import { missedItems } from "./coverage/missed-items.ts";
 import { withListedItems } from "./coverage/repeat-steps.ts";
 import { holdsOnlyValues } from "./coverage/unserved.ts";
@@ -73,6 +73,8 @@ export async function settledByRules(planning: Planning, routing: Routing): Prom
     ...(proposal.unserved ?? []),
     ...(proposal.unused ?? []),
     ...missedItems(input.request, params),
+    // A skill that reads the request may have a use for any word, but only a pick shows that it is the right skill.
+    ...(routing.decision === "pick" ? [] : wordsBeyond(planning, proposal.prepared)),
   ];
   return left.length > 0 ? undefined : proposal;
 }

@@ -218,6 +218,23 @@ describe("a whole plan", () => {
     expect(lease.calls).toHaveLength(calls);
   });
 
+  test.each([
+    ["forward the lease risks to my lawyer", 0],
+    ["rate the lease risks", 1],
+  ])("and for a chain of skills that read the request: %s", async (request, calls) => {
+    const lease = counted({ name: "lease", description: "Reads a lease." });
+    const risks = counted({
+      name: "risks",
+      description: "Rates the risks of a lease.",
+      triggers: ["lease risks"],
+      depends_on: ["lease"],
+      reads_request: true,
+    });
+    const model = scriptedModel({ answer: "Done.", plan: planOf() });
+    await openInstance({ model, define: [lease.skill, risks.skill] }).ask(request);
+    expect(risks.calls).toHaveLength(calls);
+  });
+
   const request = `Check the stock of ${skus(25).join(", ")}`;
 
   test("has room for every item", async () => {

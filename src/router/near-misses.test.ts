@@ -244,3 +244,14 @@ test.each([
   async (description, keyword, request) =>
     expect((await withKeywords(description, [keyword], request)).confident).toEqual(["tool"]),
 );
+
+test("among a few skills, many examples don't make a near miss a pick either", async () => {
+  const examples = ["my", "our", "the", "this"].flatMap((whose) => [
+    `look up ${whose} account balance`,
+    `how much is in ${whose} account`,
+  ]);
+  const decide = async (request: string) =>
+    (await amongOthers({ description: "Gives the balance of an account.", examples }, request)).decision;
+  expect(await decide("give me the balance of my account")).toBe("pick");
+  expect(await decide("give me the balance of my pension account")).toBe("shortlist");
+});

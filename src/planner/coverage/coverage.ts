@@ -17,14 +17,21 @@ import { isAmong, termsIn } from "./vocabulary.ts";
 /** In words, with two Chinese characters to a word. */
 const SHORT_REQUEST = 8;
 
-/** Those outside the `parts` that are named already. A skill that reads the user's own words may have used any of them. */
-function leftoversOf({ input, log }: Planning, { plan, skills }: PreparedPlan, parts: string[]): Leftover[] {
-  const [steps, all] = [[...skillSteps(plan.steps)], [...skills.values()]];
-  if (all.some(readsWords) || log.record.start.skill || steps.some((step) => step.then)) return [];
-  const files = input.attachments.map(({ name }) => name);
-  return leftoversIn(partsOf(withoutKeys(input.brief)).asked, steps, all).filter(
-    ({ text }) => ![...parts, ...files].some((part) => part.includes(text) || text.includes(part)),
+const overlaps = (one: string, other: string) => one.includes(other) || other.includes(one);
+
+/** The words that neither became a value nor describe one of the plan's skills. */
+export function wordsBeyond({ input }: Planning, { plan, skills }: PreparedPlan): Leftover[] {
+  const { asked } = partsOf(withoutKeys(input.brief));
+  return leftoversIn(asked, [...skillSteps(plan.steps)], [...skills.values()]).filter(
+    ({ text }) => !input.attachments.some(({ name }) => overlaps(name, text)),
   );
+}
+
+/** Those outside the `parts` that are named already. A skill that reads the user's own words may have used any of them. */
+function leftoversOf(planning: Planning, prepared: PreparedPlan, parts: string[]): Leftover[] {
+  const replans = [...skillSteps(prepared.plan.steps)].some((step) => step.then);
+  if ([...prepared.skills.values()].some(readsWords) || planning.log.record.start.skill || replans) return [];
+  return wordsBeyond(planning, prepared).filter(({ text }) => !parts.some((part) => overlaps(part, text)));
 }
 
 const textsOf = (leftovers: Leftover[]) => [...new Set(leftovers.map(({ text }) => text))];

@@ -140,9 +140,10 @@ function needsReader({ scope, rules }: DecisionContext, lexical: LexicalMatch, d
   const leavesValuesOpen = (scope.index.required[document] as number) > Math.min(1, lexical.values.size);
   if (!isTriggered(lexical, document) && (leavesValuesOpen || mayAskForMore(lexical.text))) return true;
   const skill = rules.skill(document);
-  if (skill.examples.length >= MANY_EXAMPLES) return false;
+  // A near miss of one skill is often a request for another, so beating many rivals says more than beating a few.
+  const hadRivals = scope.size > FEW_SKILLS;
+  if (hadRivals && skill.examples.length >= MANY_EXAMPLES) return false;
   if (namesAnother(skill, lexical)) return true;
-  // A guide's agent reads the request itself, which is enough for a stray word where the guide has had rivals to beat.
-  if (rules.isGuide(document) && scope.size > FEW_SKILLS) return false;
-  return differsFromDescription(skill, lexical);
+  // A guide's agent reads the request itself, which is then enough for a stray word.
+  return !(hadRivals && rules.isGuide(document)) && differsFromDescription(skill, lexical);
 }
