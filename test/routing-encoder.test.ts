@@ -84,14 +84,15 @@ describe.skipIf(!isInstalled(dir))("with the local encoder", () => {
     await expect(threaded.embed(["hello"])).rejects.toMatchObject({ code: "ENCODER_BROKEN" });
   });
 
-  test("a clear request in another language makes its skill confident", async () => {
-    expect((await route("北京明天的天气预报")).confident).toEqual(["weather"]);
+  test("a request that shares no word leads to its skill, for a model to judge", async () => {
+    const { shortlist, confident } = await route("北京明天的天气预报");
+    expect([shortlist[0], confident]).toEqual(["weather", []]);
   });
 
   // The encoder finds these as close to a skill as the requests that it serves.
   test.each(["删除同事发来的邮件", "撤销这个订单的退款", "公司上个月的支出", "北京的天气预报是谁发布的"])(
     "a near miss in another language is no pick: %s",
-    async (request) => expect((await route(request)).decision).toBe("shortlist"),
+    async (request) => expect(await route(request)).toMatchObject({ decision: "shortlist", confident: [] }),
   );
 
   test.each(["Who painted the Mona Lisa?", "play some jazz", "thanks!"])(

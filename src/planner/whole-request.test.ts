@@ -195,6 +195,14 @@ describe("a write that is offered a choice", () => {
   });
 });
 
+test("a word is named as unused where only a skill's examples have the request's language", async () => {
+  const examples = ["这个月用了多少电", "看看上周的用电量"];
+  const power = counted({ name: "power", description: "Gives the electricity used.", examples });
+  const winch = openInstance({ define: [power.skill] });
+  expect((await winch.ask("看看上周的燃气用电量")).answer).toContain("燃气");
+  expect((await winch.ask("看看上周的用电量")).answer).not.toContain("用电量");
+});
+
 test("a skill that only reads doesn't serve a request to delete", async () => {
   const lease = {
     name: "lease",

@@ -22,7 +22,7 @@ const overlaps = (one: string, other: string) => one.includes(other) || other.in
 /** The words that neither became a value nor describe one of the plan's skills. */
 export function wordsBeyond({ input }: Planning, { plan, skills }: PreparedPlan): Leftover[] {
   const { asked } = partsOf(withoutKeys(input.brief));
-  return leftoversIn(asked, [...skillSteps(plan.steps)], [...skills.values()]).filter(
+  return leftoversIn(asked, [...skillSteps(plan.steps)], [...skills.values()], plan.origin).filter(
     ({ text }) => !input.attachments.some(({ name }) => overlaps(name, text)),
   );
 }

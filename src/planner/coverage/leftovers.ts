@@ -3,7 +3,7 @@
 
 import { isCountry } from "../../language/lists.ts";
 import { ADDS, BEFORE_CONDITION, BESIDE_IN_CHINESE, OPENS_CONDITION } from "../../language/qualifiers.ts";
-import type { SkillStep } from "../../plan/types.ts";
+import type { Plan, SkillStep } from "../../plan/types.ts";
 import { lengthOf, wordsOf } from "../../router/index/words.ts";
 import { valuesIn } from "../../router/request.ts";
 import type { Skill } from "../../skill/manifest.ts";
@@ -26,10 +26,15 @@ const INTERJECTION = /^(?:[a-z]{1,2}|\p{sc=Han})$/iu;
 const CAPITAL = /^\p{Lu}/u;
 const BREAK = /[,;:.!?()\n—–，；：。！？（）]|\s-\s/;
 
-export function leftoversIn(asked: string, steps: SkillStep[], skills: Skill[]): Leftover[] {
+export function leftoversIn(
+  asked: string,
+  steps: SkillStep[],
+  skills: Skill[],
+  origin: Plan["origin"],
+): Leftover[] {
   const { text, spans, lists, wordsAt } = readAgainst(asked, steps, skills);
-  // A request in another language than its skill's, with its values translated, can't be compared by words.
-  if (spans.every(({ standing }) => standing === "unknown")) return [];
+  // A model may have translated the values of a request in another language than its skill's, so no word compares.
+  if (origin !== "rules" && spans.every(({ standing }) => standing === "unknown")) return [];
   const shown = termsIn(skills.map(({ examples }) => examples));
   const named = valuesIn(asked);
 

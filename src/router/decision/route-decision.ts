@@ -112,6 +112,9 @@ export function verdictOn(context: DecisionContext, whole: View, clauses: View[]
       rules.unmatched(whole.lexical, lexicalClauses, [document]).length > 0;
     if (!isLikely || leavesSome || !mayStandAlone(context, document, whole)) return noPick;
     if (rules.contradiction(document, whole.lexical, lexicalClauses)) return noPick;
+    // The encoder finds "expenses" as close to a skill for revenue as "earnings", so with no shared word a model must judge.
+    const { words, trigger } = rules.evidence(whole.lexical, document);
+    if (!isSettled && words === 0 && trigger !== "matched") return noPick;
     return {
       confident: [document],
       unmatched: [],
