@@ -11,7 +11,7 @@ import { coverageOf, wordsBeyond } from "./coverage/coverage.ts";
 import { missedItems } from "./coverage/missed-items.ts";
 import { withListedItems } from "./coverage/repeat-steps.ts";
 import { holdsOnlyValues } from "./coverage/unserved.ts";
-import { fits, isFileParam, withValues } from "./params/fill-params.ts";
+import { fits, isFileParam, readsWords, withValues } from "./params/fill-params.ts";
 import { readSaid } from "./params/said-values.ts";
 import type { Planner, Proposal } from "./planner.ts";
 import type { Planning } from "./planning.ts";
@@ -73,10 +73,11 @@ export async function settledByRules(planning: Planning, routing: Routing): Prom
     ...(proposal.unserved ?? []),
     ...(proposal.unused ?? []),
     ...missedItems(input.request, params),
-    // A skill that reads the request may have a use for any word, but only a pick shows that it is the right skill.
-    ...(routing.decision === "pick" ? [] : wordsBeyond(planning, proposal.prepared)),
   ];
-  return left.length > 0 ? undefined : proposal;
+  if (left.length > 0) return undefined;
+  // A skill that reads the request may have a use for any word, but only a pick shows that it is the right skill.
+  const isDoubted = routing.decision !== "pick" && [...proposal.prepared.skills.values()].some(readsWords);
+  return isDoubted && wordsBeyond(planning, proposal.prepared).length > 0 ? undefined : proposal;
 }
 
 export const rulesPlanner: Planner = {

@@ -7,8 +7,9 @@ const OTHERS = [
   { name: "weather", description: "Gives the weather forecast for a city." },
   { name: "recipes", description: "推荐家常菜的做法。" },
 ];
-const route = (description: string, request: string) =>
-  createRouter().route(snapshotOf([{ name: "tool", description }, ...OTHERS]), request);
+const amongOthers = (fields: JsonObject, request: string) =>
+  createRouter().route(snapshotOf([{ name: "tool", ...fields }, ...OTHERS]), request);
+const route = (description: string, request: string) => amongOthers({ description }, request);
 
 test.each([
   ["Encrypts files in a folder with a password.", "encrypt the files in a folder with a password", "decrypt"],
@@ -137,8 +138,7 @@ test.each<[JsonObject, string, string]>([
 
 const withKeywords = (description: string, triggers: string[], request: string) => {
   const input_schema = { type: "object", properties: { text: { type: "string" } } };
-  const snapshot = snapshotOf([{ name: "tool", description, triggers, input_schema }, ...OTHERS]);
-  return createRouter().route(snapshot, request);
+  return amongOthers({ description, triggers, input_schema }, request);
 };
 
 test.each([
@@ -177,9 +177,6 @@ test("what may be a value or a denied task is left to a model", async () => {
     "shortlist",
   ]);
 });
-
-const amongOthers = (fields: JsonObject, request: string) =>
-  createRouter().route(snapshotOf([{ name: "tool", ...fields }, ...OTHERS]), request);
 
 test.each<[JsonObject, string, string[]]>([
   [

@@ -2,11 +2,11 @@ import { isStory } from "../../language/background.ts";
 import type { Snapshot } from "../../library/types.ts";
 import type { Skill, SkillCard } from "../../skill/manifest.ts";
 import type { SkillIndex } from "../index/skill-index.ts";
-import { type LexicalMatch, matchesOf, phrasesOf, weightOf } from "../lexical-match.ts";
+import { type LexicalMatch, matchesOf, weightOf } from "../lexical-match.ts";
 import { chanceOfAny, type Evidence, evidenceFor, isCertain } from "./certainty.ts";
 import { contradiction } from "./contradictions.ts";
 import { onlySharesTopic } from "./topic-only.ts";
-import { isMentionedOnly, isTriggered, triggerHolds } from "./triggered.ts";
+import { equalsExample, isMentionedOnly, isTriggered, triggerHolds } from "./triggered.ts";
 
 /** A clause this short, such as "and summarise", takes its subject from the rest of the request. */
 const SELF_CONTAINED_WORDS = 2;
@@ -189,7 +189,7 @@ export class ConfidenceRules {
 
   /** A later step is asked for only by words that an earlier one doesn't account for. */
   #earliestThatServes(lexical: LexicalMatch, leader: number): number {
-    if (phrasesOf(lexical, leader).some(({ kind }) => kind === "example")) return leader;
+    if (equalsExample(lexical, leader)) return leader;
     return lexical.best.reduce(
       (chosen, other) =>
         this.#runs(chosen, other) && !lexical.refusals.has(other) && !this.#adds(lexical, leader, [other])

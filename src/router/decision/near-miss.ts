@@ -2,11 +2,11 @@
 
 import { splitCamelCase } from "../index/skill-index.ts";
 import { wordsOf } from "../index/words.ts";
-import { type LexicalMatch, nearsUnwanted, phrasesOf, type Scope } from "../lexical-match.ts";
+import { type LexicalMatch, nearsUnwanted, type Scope } from "../lexical-match.ts";
 import { isShort } from "./claims.ts";
 import type { ConfidenceRules } from "./confident.ts";
 import type { View } from "./signals.ts";
-import { isTriggered } from "./triggered.ts";
+import { equalsExample, isTriggered } from "./triggered.ts";
 
 /** In a request of up to this many words, a skill that fits leaves few of them unexplained. */
 const VERY_SHORT = 6;
@@ -56,7 +56,7 @@ export function isNearMiss(
   whole: View,
   clauses: View[],
 ): boolean {
-  if (phrasesOf(whole.lexical, document).some(({ kind }) => kind === "example")) return false;
+  if (equalsExample(whole.lexical, document)) return false;
   // A clause such as "give me advice" lacks its subject, so its meaning alone proves nothing.
   if (whole.semantic?.nearMisses.has(document)) return true;
   if ([whole, ...clauses].some(({ lexical }) => nearsUnwanted(scope.index, lexical, document))) return true;

@@ -11,11 +11,13 @@ export function isTriggered(lexical: LexicalMatch, document: number): boolean {
   return lexical.patterns.has(document) || phrasesOf(lexical, document).length > 0;
 }
 
+export function equalsExample(lexical: LexicalMatch, document: number): boolean {
+  return phrasesOf(lexical, document).some(({ kind }) => kind === "example");
+}
+
 /** A pattern or an example says how the skill is asked for, where a keyword names only its topic. */
 export function isAuthorsWording(lexical: LexicalMatch, document: number): boolean {
-  return (
-    lexical.patterns.has(document) || phrasesOf(lexical, document).some(({ kind }) => kind === "example")
-  );
+  return lexical.patterns.has(document) || equalsExample(lexical, document);
 }
 
 /** Whether the skill's keywords are only the topic of something that it doesn't make, as in "a poem about rain". */
